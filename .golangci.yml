@@ -1,0 +1,39 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - depguard
+    - errorlint
+    - gocognit
+    - gocritic
+    - misspell
+    - modernize
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    gocognit:
+      min-complexity: 30
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      rules:
+        abilities-stay-local:
+          files: ["**/internal/imaging/**", "**/internal/ref/**", "!$test"]
+          deny:
+            - {pkg: os/exec, desc: images and references start no program}
+            - {pkg: net$, desc: images and references use no network}
+            - {pkg: net/http, desc: images and references use no network}
+        abilities-know-no-host:
+          files: ["**/internal/imaging/**", "**/internal/ref/**", "**/internal/tool/**"]
+          deny:
+            - {pkg: satchel/internal/host, desc: "hosts import abilities, never the reverse"}
+  exclusions:
+    presets: [std-error-handling]
+
+formatters:
+  enable: [gofumpt]

@@ -1,0 +1,109 @@
+// Package testenv finds the real programs and files that tests compare with.
+//
+// A test that lacks a program is skipped and says which. Under CI=true it fails
+// instead, because scripts/test has installed them all.
+package testenv
+
+import (
+	"bytes"
+	"cmp"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+)
+
+// Installed returns the path of something that scripts/setup installs, given
+// relative to its folder.
+func Installed(tb testing.TB, name string) string {
+	tb.Helper()
+	path := filepath.Join(toolsDir, filepath.FromSlash(name))
+	if _, err := os.Stat(path); err != nil {
+		Missing(tb, path)
+	}
+	return path
+}
+
+// Program returns the path of a program on PATH.
+func Program(tb testing.TB, name string) string {
+	tb.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(tb, name)
+	}
+	return path
+}
+
+// Missing ends a test that cannot run without the named thing.
+func Missing(tb testing.TB, what string) {
+	tb.Helper()
+	if os.Getenv("CI") == "true" {
+		tb.Fatalf("%s is missing; scripts/setup should have installed it", what)
+	}
+	tb.Skipf("needs %s; scripts/setup installs it", what)
+}
+
+// Run runs a program on PATH, which must succeed, and returns its standard output.
+func Run(tb testing.TB, program string, args ...string) []byte {
+	tb.Helper()
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(tb.Context(), Program(tb, program), args...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		tb.Fatalf("%s: %v\n%s%s", filepath.Base(program), err, out, &stderr)
+	}
+	return out
+}
+
+// Python runs a script in a Python that has Pillow, NumPy and the MCP SDK, and
+// returns its standard output.
+func Python(tb testing.TB, script string, args ...string) []byte {
+	tb.Helper()
+	return Run(tb, Installed(tb, "python/bin/python"), append([]string{"-I", "-c", script}, args...)...)
+}
+
+// Repo returns the path of a file of this repository.
+func Repo(name string) string {
+	_, self, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(self), "..", "..", filepath.FromSlash(name))
+}
+
+// Corpus returns the path of a public test image, or of their folder if name is
+// empty. They are other people's files, so they live outside the repository,
+// and the test is skipped without them even under CI.
+func Corpus(tb testing.TB, name string) string {
+	tb.Helper()
+	path := filepath.Join(Repo("../shared/images"), name)
+	if _, err := os.Stat(path); err != nil {
+		tb.Skipf("needs the public test images at %s", path)
+	}
+	return path
+}
+
+// Read returns the contents of a file that must exist.
+func Read(tb testing.TB, path string) []byte {
+	tb.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return data
+}
+
+// Write saves data in a new temporary folder and returns the file's path.
+func Write(tb testing.TB, name string, data []byte) string {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), name)
+	if err := os.WriteFile(path, data, 0o644); err != nil {
+		tb.Fatal(err)
+	}
+	return path
+}
+
+// toolsDir is fixed at start, before any test changes HOME.
+var toolsDir = func() string {
+	home, _ := os.UserHomeDir()
+	return cmp.Or(os.Getenv("SATCHEL_DEV_TOOLS"), filepath.Join(home, ".cache", "satchel-dev"))
+}()
