@@ -48,3 +48,46 @@ func (p Plane) Sub(r image.Rectangle) Plane {
 	p.Width, p.Height = r.Dx(), r.Dy()
 	return p
 }
+
+func (p Plane) deep() bool { return p.Pix16 != nil }
+
+func (p Plane) bounds() image.Rectangle { return image.Rect(0, 0, p.Width, p.Height) }
+
+// at returns one sample of a plane of either depth.
+func (p Plane) at(x, y int) uint16 {
+	if p.deep() {
+		return p.Pix16[y*p.Stride+x]
+	}
+	return uint16(p.Pix[y*p.Stride+x])
+}
+
+// flatPlane returns a plane of one value, of which an 8-bit plane takes the low byte.
+func flatPlane(size image.Point, deep bool, value uint16) Plane {
+	p := NewPlane(size.X, size.Y, deep)
+	if value != 0 {
+		fill(p.Pix, uint8(value))
+		fill(p.Pix16, value)
+	}
+	return p
+}
+
+func fill[T Sample](samples []T, value T) {
+	if len(samples) == 0 {
+		return
+	}
+	samples[0] = value
+	for done := 1; done < len(samples); done *= 2 {
+		copy(samples[done:], samples[:done])
+	}
+}
+
+// copyFrom overwrites p with a plane of the same size and depth.
+func (p Plane) copyFrom(src Plane) {
+	for y := range p.Height {
+		if p.deep() {
+			copy(Row[uint16](p, y), Row[uint16](src, y))
+		} else {
+			copy(p.Row(y), src.Row(y))
+		}
+	}
+}
