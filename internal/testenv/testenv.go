@@ -11,7 +11,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
+	"time"
 )
 
 // Installed returns the path of something that scripts/setup installs, given
@@ -100,6 +102,38 @@ func Write(tb testing.TB, name string, data []byte) string {
 		tb.Fatal(err)
 	}
 	return path
+}
+
+// WantFiles checks that dir holds exactly the named entries, hidden ones included.
+func WantFiles(tb testing.TB, dir string, want ...string) {
+	tb.Helper()
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var got []string
+	for _, entry := range entries {
+		got = append(got, entry.Name())
+	}
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		tb.Errorf("the folder holds %q, want %q", got, want)
+	}
+}
+
+// Exists reports whether there is anything at path.
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// Eventually waits for something that another process or goroutine brings about.
+func Eventually(tb testing.TB, what string, happened func() bool) {
+	tb.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !happened(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			tb.Fatalf("gave up waiting until %s", what)
+		}
+	}
 }
 
 // toolsDir is fixed at start, before any test changes HOME.

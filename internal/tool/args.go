@@ -95,12 +95,12 @@ func (p Param) Hint() string {
 }
 
 func isBlank(value json.RawMessage) bool {
-	text := strings.TrimSpace(textOf(value))
+	text := strings.TrimSpace(Text(value))
 	return text == "" || string(value) == "null" || string(value) == "[]"
 }
 
-// textOf returns a JSON string's contents, and any other value as it is written.
-func textOf(value json.RawMessage) string {
+// Text returns a JSON string's contents, and any other value as it is written.
+func Text(value json.RawMessage) string {
 	var text string
 	if json.Unmarshal(value, &text) != nil {
 		return string(value)

@@ -27,7 +27,7 @@ func (c *coercion) assign(field reflect.Value, value json.RawMessage) error {
 		field.Set(reflect.New(field.Type().Elem()))
 		field = field.Elem()
 	}
-	text := textOf(value)
+	text := Text(value)
 	if custom, ok := field.Addr().Interface().(encoding.TextUnmarshaler); ok {
 		if err := custom.UnmarshalText([]byte(strings.TrimSpace(text))); err != nil {
 			return c.refuse(text, err.Error())
