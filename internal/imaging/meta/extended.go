@@ -1,0 +1,150 @@
+package meta
+
+import (
+	"bytes"
+	"crypto/md5"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// maxJPEGXMP is the largest main packet of a JPEG (XMP part 3, section 1.1.3).
+const maxJPEGXMP = 65502
+
+const emptyPacket = `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="` + nsRDF + `"></rdf:RDF></x:xmpmeta>`
+
+// An outline is where the parts of a packet are.
+type outline struct {
+	root         span // the outermost element
+	end          int  // where another description can go; 0 if nowhere
+	about        string
+	descriptions []*node
+	properties   []span // all but the pointers
+	pointers     []*node
+}
+
+// outlineOf returns the zero outline for a malformed packet.
+func outlineOf(packet []byte) outline {
+	o := outline{about: `""`}
+	err := walkXML(packet, func(n *node) {
+		switch {
+		case n.name == name{nsNote, "HasExtendedXMP"}:
+			o.pointers = append(o.pointers, n)
+		case n.isProperty():
+			o.properties = append(o.properties, n.whole)
+		case n.isDescription():
+			o.descriptions = append(o.descriptions, n)
+		case n.name == name{nsRDF, "about"} && n.parent.isDescription() && slices.Contains(n.parent.attrs, n):
+			o.about = string(packet[n.content.start-1 : n.content.end+1])
+		case n.name == name{nsRDF, "RDF"}:
+			o.end = n.content.end
+		}
+		o.root = n.whole
+	})
+	if err != nil {
+		return outline{}
+	}
+	return o
+}
+
+// link makes the main packet name the extended one by its digest (XMP part 3,
+// section 1.1.3.1). If that has no properties, it and the pointer go.
+func link(main, extended []byte) (_, _ []byte) {
+	o := outlineOf(main)
+	var edits edits
+	if len(outlineOf(extended).properties) == 0 {
+		for _, pointer := range o.pointers {
+			edits.replace(pointer.whole, "")
+		}
+		return edits.apply(main), nil
+	}
+	if o.end == 0 {
+		return link([]byte(emptyPacket), extended)
+	}
+	digest := fmt.Sprintf("%X", md5.Sum(extended))
+	if len(o.pointers) == 1 && o.pointers[0].content.len() == len(digest) {
+		edits.replace(o.pointers[0].content, digest)
+		return edits.apply(main), extended
+	}
+	for _, pointer := range o.pointers {
+		edits.replace(pointer.whole, "")
+	}
+	edits.insert(o.end, fmt.Sprintf(`<rdf:Description xmlns:rdf=%q rdf:about=%s xmlns:xmpNote=%q xmpNote:HasExtendedXMP=%q/>`,
+		nsRDF, o.about, nsNote, digest))
+	return edits.apply(main), extended
+}
+
+// MergeXMP returns s with all its XMP in the main packet, for the formats that
+// set no limit to its size.
+func (s Set) MergeXMP() Set {
+	main, _ := link(s.XMP, nil)
+	extended := outlineOf(s.ExtendedXMP)
+	if end := outlineOf(main).end; end > 0 {
+		var edits edits
+		room := len(s.ExtendedXMP) + maxJPEGXMP // for declarations, which are repeated
+		for _, description := range extended.descriptions {
+			declarations := inherited(description)
+			if room -= len(declarations); room < 0 {
+				break
+			}
+			whole, split := description.whole, description.whole.start+len("<")+len(description.tag)
+			edits.insert(end, string(s.ExtendedXMP[whole.start:split])+declarations+string(s.ExtendedXMP[split:whole.end]))
+		}
+		main = edits.apply(main)
+	} else if len(extended.properties) > 0 {
+		main = s.ExtendedXMP
+	}
+	s.XMP, s.ExtendedXMP = main, nil
+	return s
+}
+
+// inherited returns the namespace declarations that an element takes from its
+// ancestors, as attributes.
+func inherited(element *node) string {
+	var text strings.Builder
+	declared := map[string]bool{}
+	for n := element; n != nil; n = n.parent {
+		for _, attr := range n.attrs {
+			if n != element && attr.name.space == nsXMLNS && !declared[attr.tag] {
+				text.WriteByte(' ')
+				text.Write(attr.packet[attr.whole.start:attr.whole.end])
+			}
+			declared[attr.tag] = true
+		}
+	}
+	return text.String()
+}
+
+// SplitXMP returns s with a main packet that fits a JPEG segment. If it is too
+// long, its padding goes, and then its largest properties move to the extended
+// packet. A malformed packet is left as it is.
+func (s Set) SplitXMP() Set {
+	if len(s.XMP) <= maxJPEGXMP {
+		return s
+	}
+	packet := s.MergeXMP().XMP
+	o := outlineOf(packet)
+	if o.end == 0 {
+		return s
+	}
+	const pointerRoom = 256
+	size := o.root.len() + pointerRoom + len(o.about)
+	slices.SortStableFunc(o.properties, func(a, b span) int { return b.len() - a.len() })
+
+	// Both packets are the same document, each without the other's properties.
+	main := edits{{span: span{0, o.root.start}}, {span: span{o.root.end, len(packet)}}}
+	extended := slices.Clone(main)
+	for _, property := range o.properties {
+		if size > maxJPEGXMP {
+			main.replace(property, "")
+			size -= property.len()
+		} else {
+			extended.replace(property, "")
+		}
+	}
+	s.XMP, s.ExtendedXMP = link(main.apply(packet), extended.apply(packet))
+	if len(s.XMP) > maxJPEGXMP { // even without properties
+		s.XMP, s.ExtendedXMP = link([]byte(emptyPacket), bytes.Clone(packet[o.root.start:o.root.end]))
+	}
+	return s
+}
