@@ -121,24 +121,25 @@ func TestDitherKeepsLocalBrightness(t *testing.T) {
 	}
 	worst := func(dither bool) (worst float64) {
 		got := Reduce(m, 4, dither)
-		for x := 40; x < 216; x++ { // between the darkest and the lightest entry
+		const strip = 4                    // wider than the dither's pattern
+		for x := 40; x < 216; x += strip { // between the darkest and the lightest entry
 			sum := 0.0
 			for y := range m.Height {
-				sum += float64(got.Palette[got.Planes[0].Row(y)[x]].G)
+				for i, index := range got.Planes[0].Row(y)[x:][:strip] {
+					sum += float64(got.Palette[index].G) - float64(x+i)
+				}
 			}
-			worst = max(worst, math.Abs(sum/float64(m.Height)-float64(x)))
+			worst = max(worst, math.Abs(sum)/float64(strip*m.Height))
 		}
 		return worst
 	}
-	if plain, dithered := worst(false), worst(true); dithered > plain/3 {
-		t.Errorf("columns stray by %.1f with dithering and %.1f without", dithered, plain)
+	if plain, dithered := worst(false), worst(true); dithered > plain/10 {
+		t.Errorf("strips stray by %.1f with dithering and %.1f without", dithered, plain)
 	}
 }
 
 func TestSmallDetailKeepsItsColour(t *testing.T) {
-	m := codectest.Scene(raster.Layout{Model: raster.Grey}, 400, 300, 1).Convert(rgb)
-	m.Planes[2] = codectest.Scene(rgb, 400, 300, 1).Planes[2]
-	m.Planes[0] = codectest.Scene(rgb, 400, 300, 1).Planes[0]
+	m := codectest.Scene(rgb, 400, 300, 1)
 	copy(m.Planes[0].Pix, bytes.Repeat([]byte{255}, 9))
 	clear(m.Planes[1].Pix[:9])
 	clear(m.Planes[2].Pix[:9])
