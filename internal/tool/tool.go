@@ -68,7 +68,7 @@ type Result struct {
 
 // An Answer is a handler's result: a pointer to a struct that embeds [Notes].
 type Answer interface {
-	Notef(format string, args ...any)
+	Add(notes ...string)
 }
 
 // New declares a tool whose arguments are the fields of the struct A.
@@ -90,9 +90,7 @@ func New[A any, R Answer](spec Spec, handle func(context.Context, Call, A) (R, e
 		if err != nil {
 			return Refuse(err, notes...)
 		}
-		for _, note := range notes {
-			answer.Notef("%s", note)
-		}
+		answer.Add(notes...)
 		return Succeed(answer)
 	}
 	return &Tool{Spec: spec, Params: params, Run: run}
@@ -157,12 +155,17 @@ type Notes struct {
 	Notes sentences `json:"notes"`
 }
 
-// Notef adds a note, unless the result already has it.
-func (n *Notes) Notef(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(n.Notes, note) {
-		n.Notes = append(n.Notes, note)
+// Add adds the notes that the result does not have yet.
+func (n *Notes) Add(notes ...string) {
+	for _, note := range notes {
+		if !slices.Contains(n.Notes, note) {
+			n.Notes = append(n.Notes, note)
+		}
 	}
 }
+
+// Notef is [Notes.Add] for one formatted note.
+func (n *Notes) Notef(format string, args ...any) { n.Add(fmt.Sprintf(format, args...)) }
 
 // sentences is written as [] when it is empty, never as null.
 type sentences []string
