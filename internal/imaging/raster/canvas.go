@@ -1,6 +1,10 @@
 package raster
 
-import "image"
+import (
+	"image"
+
+	"satchel/internal/imaging/simd"
+)
 
 // A Canvas is a picture that can change, on which an animation's frames are composed.
 type Canvas struct{ picture *Image }
@@ -69,10 +73,7 @@ func overRow[T Sample](dst, src *Image, y int) {
 	alpha := Row[T](src.Planes[channels], y)
 	if !dst.Alpha {
 		for i, plane := range dst.Planes {
-			under, over := Row[T](plane, y)[:len(alpha)], Row[T](src.Planes[i], y)[:len(alpha)]
-			for x, a := range alpha {
-				under[x] = mix(under[x], over[x], a)
-			}
+			mixRow(Row[T](plane, y), Row[T](src.Planes[i], y), alpha)
 		}
 		return
 	}
@@ -92,6 +93,19 @@ func overRow[T Sample](dst, src *Image, y int) {
 	}
 	for x, a := range alpha {
 		alphaUnder[x] = mix(alphaUnder[x], ^T(0), a)
+	}
+}
+
+func mixRow[T Sample](under, over, alpha []T) {
+	n, done := len(alpha), 0
+	under, over = under[:n], over[:n]
+	if under, ok := any(under).([]uint8); ok {
+		if done = simd.Span(n, 32); done > 0 {
+			mixRowAVX2(under, any(over).([]uint8), any(alpha[:done]).([]uint8))
+		}
+	}
+	for x := done; x < n; x++ {
+		under[x] = mix(under[x], over[x], alpha[x])
 	}
 }
 

@@ -1,8 +1,11 @@
 package raster
 
 import (
+	"encoding/binary"
 	"image"
 	"slices"
+
+	"satchel/internal/imaging/simd"
 )
 
 // Subsample returns a YCbCr image with the given chroma subsampling, 1 or 2
@@ -74,10 +77,14 @@ func upsampleRow(dst []uint8, p Plane, y int, factor image.Point) {
 // sixteenths, round the even and the odd pixels.
 func doubleRow(dst, near, far []uint8, evenBias, oddBias int) {
 	far = far[:len(near)]
-	left := 3*int(near[0]) + int(far[0])
-	dst[0] = uint8((4*left + evenBias) >> 4)
+	dst[0] = uint8((4*(3*int(near[0])+int(far[0])) + evenBias) >> 4)
 	// Two pixels lie between each sample and the next.
-	for x := 1; x < len(near); x++ {
+	done := simd.Span(len(near)-1, 16)
+	if done > 0 {
+		doubleRowAVX2(dst[1:][:2*done], near[:done], far, evenBias, oddBias)
+	}
+	left := 3*int(near[done]) + int(far[done])
+	for x := done + 1; x < len(near); x++ {
 		right := 3*int(near[x]) + int(far[x])
 		dst[2*x-1] = uint8((3*left + right + oddBias) >> 4)
 		dst[2*x] = uint8((left + 3*right + evenBias) >> 4)
@@ -105,7 +112,19 @@ func downsampleRow(dst, upper, lower []uint8, factor int) {
 }
 
 func halveRow(dst, upper, lower []uint8) {
-	for x := 0; x < len(dst); x++ {
+	done := simd.Span(len(upper)/2, 32)
+	if done > 0 {
+		halveRowAVX2(dst[:done], upper, lower)
+	}
+	// Four averages at a time, in the 16-bit lanes of a word.
+	const evenBytes, biases = 0x00ff_00ff_00ff_00ff, 0x0002_0001_0002_0001
+	for ; 2*done+8 <= len(upper); done += 4 {
+		u, l := binary.LittleEndian.Uint64(upper[2*done:]), binary.LittleEndian.Uint64(lower[2*done:])
+		means := (u&evenBytes + u>>8&evenBytes + l&evenBytes + l>>8&evenBytes + biases) >> 2 & evenBytes
+		means |= means >> 8
+		binary.LittleEndian.PutUint32(dst[done:], uint32(means&0xffff|means>>32<<16))
+	}
+	for x := done; x < len(dst); x++ {
 		left, right := 2*x, min(2*x+1, len(upper)-1)
 		sum := int(upper[left]) + int(upper[right]) + int(lower[left]) + int(lower[right])
 		dst[x] = uint8((sum + 1 + x&1) >> 2)

@@ -4,14 +4,15 @@ import (
 	"image"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/simd"
 )
 
 // The factors of JFIF (ITU-T T.871, section 7), times 1<<16. With libjpeg's
 // rounding they give its bytes, and Pillow's for grey.
 const (
-	yFromR, yFromG, yFromB    = 19595, 38470, 7471
-	cbFromR, cbFromG, cbFromB = -11059, -21709, 32768
-	crFromR, crFromG, crFromB = 32768, -27439, -5329
+	yFromR, yFromG, yFromB = 19595, 38470, 7471
+	cbFromR, cbFromB       = -11059, 32768
+	crFromR, crFromB       = 32768, -5329
 
 	rFromCr          = 91881
 	gFromCb, gFromCr = -22554, -46802
@@ -39,7 +40,11 @@ func (m *Image) yCbCrToRGB() *Image {
 func yCbCrToRGBRow(r, g, b, luma, cb, cr []uint8) {
 	n := len(luma)
 	r, g, b, cb, cr = r[:n], g[:n], b[:n], cb[:n], cr[:n]
-	for x := 0; x < n; x++ {
+	done := simd.Span(n, 32)
+	if done > 0 {
+		yCbCrToRGBRowAVX2(r, g, b, luma[:done], cb, cr)
+	}
+	for x := done; x < n; x++ {
 		y, blue, red := int32(luma[x])<<16+half, int32(cb[x])-128, int32(cr[x])-128
 		r[x] = clamp((y + rFromCr*red) >> 16)
 		g[x] = clamp((y + gFromCb*blue + gFromCr*red) >> 16)
@@ -76,7 +81,11 @@ func (m *Image) rgbToYCbCr(subsampling image.Point) *Image {
 func rgbToYCbCrRow(luma, cb, cr, r, g, b []uint8) {
 	n := len(luma)
 	cb, cr, r, g, b = cb[:n], cr[:n], r[:n], g[:n], b[:n]
-	for x := 0; x < n; x++ {
+	done := simd.Span(n, 32)
+	if done > 0 {
+		rgbToYCbCrRowAVX2(luma[:done], cb, cr, r, g, b)
+	}
+	for x := done; x < n; x++ {
 		// Luma's factors add up to one and chroma's to zero, so green needs no product.
 		green := int32(g[x])
 		red, blue := int32(r[x])-green, int32(b[x])-green

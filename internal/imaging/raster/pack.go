@@ -1,6 +1,10 @@
 package raster
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"satchel/internal/imaging/simd"
+)
 
 // PackRow writes row y to the start of dst as the interleaved samples of all
 // planes, big-endian if they are deep. The image must not be subsampled.
@@ -61,7 +65,11 @@ func unpack2(packed, a, b []uint8) {
 func pack3(packed, a, b, c []uint8) {
 	n := len(a)
 	packed, b, c = packed[:3*n], b[:n], c[:n]
-	for x := 0; x < n; x++ {
+	done := simd.Span(n, 32)
+	if done > 0 {
+		pack3AVX2(packed, a[:done], b, c)
+	}
+	for x := done; x < n; x++ {
 		pixel := packed[3*x : 3*x+3 : 3*x+3]
 		pixel[0], pixel[1], pixel[2] = a[x], b[x], c[x]
 	}
@@ -70,7 +78,11 @@ func pack3(packed, a, b, c []uint8) {
 func unpack3(packed, a, b, c []uint8) {
 	n := len(a)
 	packed, b, c = packed[:3*n], b[:n], c[:n]
-	for x := 0; x < n; x++ {
+	done := simd.Span(n, 32)
+	if done > 0 {
+		unpack3AVX2(packed, a[:done], b, c)
+	}
+	for x := done; x < n; x++ {
 		pixel := packed[3*x : 3*x+3 : 3*x+3]
 		a[x], b[x], c[x] = pixel[0], pixel[1], pixel[2]
 	}
@@ -79,7 +91,11 @@ func unpack3(packed, a, b, c []uint8) {
 func pack4(packed, a, b, c, d []uint8) {
 	n := len(a)
 	packed, b, c, d = packed[:4*n], b[:n], c[:n], d[:n]
-	for x := 0; x < n; x++ {
+	done := simd.Span(n, 32)
+	if done > 0 {
+		pack4AVX2(packed, a[:done], b, c, d)
+	}
+	for x := done; x < n; x++ {
 		pixel := packed[4*x : 4*x+4 : 4*x+4]
 		pixel[0], pixel[1], pixel[2], pixel[3] = a[x], b[x], c[x], d[x]
 	}
@@ -88,7 +104,11 @@ func pack4(packed, a, b, c, d []uint8) {
 func unpack4(packed, a, b, c, d []uint8) {
 	n := len(a)
 	packed, b, c, d = packed[:4*n], b[:n], c[:n], d[:n]
-	for x := 0; x < n; x++ {
+	done := simd.Span(n, 32)
+	if done > 0 {
+		unpack4AVX2(packed, a[:done], b, c, d)
+	}
+	for x := done; x < n; x++ {
 		pixel := packed[4*x : 4*x+4 : 4*x+4]
 		a[x], b[x], c[x], d[x] = pixel[0], pixel[1], pixel[2], pixel[3]
 	}
