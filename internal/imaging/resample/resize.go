@@ -43,9 +43,12 @@ func ResizeSubsampled(m *raster.Image, size image.Point, from Box, f Filter, sub
 		return m.Subsample(subsampling)
 	case f == Nearest:
 		return resizeNearest(m.Subsample(fullChroma), size, from).Subsample(subsampling)
-	case m.Height*size.X > 4*(m.Width*m.Height+size.X*size.Y):
-		// The horizontal pass comes first, and here it would widen rows by the
-		// thousand only for the vertical pass to merge them.
+	case firstStage(m.Size(), size, from) != m.Size():
+		stage := firstStage(m.Size(), size, from)
+		x, y := float64(stage.X)/float64(m.Width), float64(stage.Y)/float64(m.Height)
+		from = Box{from.Left * x, from.Top * y, from.Right * x, from.Bottom * y}
+		return ResizeSubsampled(Resize(m, stage, Whole(m.Size()), f), size, from, f, subsampling)
+	case widensTooMuch(m.Size(), size):
 		shorter := Resize(m, image.Pt(m.Width, size.Y), Box{0, from.Top, float64(m.Width), from.Bottom}, f)
 		return ResizeSubsampled(shorter, size, Box{from.Left, 0, from.Right, float64(size.Y)}, f, subsampling)
 	}
@@ -56,6 +59,25 @@ func ResizeSubsampled(m *raster.Image, size image.Point, from Box, f Filter, sub
 	}
 	colours := m.Convert(raster.Layout{Model: m.Model})
 	return resizeBytes(colours, across, down, subsampling).Convert(m.Layout)
+}
+
+// firstStage returns the size to reduce the whole picture to first, which is its
+// own unless the filter would have so many taps that rounding adds up.
+func firstStage(old, size image.Point, from Box) image.Point {
+	const maxScale, stageScale = 256, 8
+	if from.Right-from.Left > maxScale*float64(size.X) {
+		old.X /= stageScale
+	}
+	if from.Bottom-from.Top > maxScale*float64(size.Y) {
+		old.Y /= stageScale
+	}
+	return old
+}
+
+// widensTooMuch reports whether the horizontal pass, which usually comes first,
+// would make far more samples than the old and new pictures have together.
+func widensTooMuch(old, size image.Point) bool {
+	return old.Y*size.X > 4*(old.X*old.Y+size.X*size.Y)
 }
 
 func resizeBytes(m *raster.Image, across, down axis, subsampling image.Point) *raster.Image {
