@@ -11,7 +11,12 @@ import (
 // maxJPEGXMP is the largest main packet of a JPEG (XMP part 3, section 1.1.3).
 const maxJPEGXMP = 65502
 
-const emptyPacket = `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="` + nsRDF + `"></rdf:RDF></x:xmpmeta>`
+const (
+	packetHeader  = "<?xpacket begin=\"\uFEFF\" id=\"W5M0MpCehiHzreSzNTczkc9d\"?>"
+	packetTrailer = `<?xpacket end="w"?>`
+	emptyPacket   = packetHeader + `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="` + nsRDF +
+		`"></rdf:RDF></x:xmpmeta>` + packetTrailer
+)
 
 // An outline is where the parts of a packet are.
 type outline struct {
@@ -127,13 +132,13 @@ func (s Set) SplitXMP() Set {
 	if o.end == 0 {
 		return s
 	}
-	const pointerRoom = 256
-	size := o.root.len() + pointerRoom + len(o.about)
+	const wrapperAndPointer = 400
+	size := o.root.len() + wrapperAndPointer + len(o.about)
 	slices.SortStableFunc(o.properties, func(a, b span) int { return b.len() - a.len() })
 
 	// Both packets are the same document, each without the other's properties.
-	main := edits{{span: span{0, o.root.start}}, {span: span{o.root.end, len(packet)}}}
-	extended := slices.Clone(main)
+	before, after := span{0, o.root.start}, span{o.root.end, len(packet)}
+	main, extended := edits{{before, packetHeader}, {after, packetTrailer}}, edits{{before, ""}, {after, ""}}
 	for _, property := range o.properties {
 		if size > maxJPEGXMP {
 			main.replace(property, "")

@@ -43,7 +43,7 @@ func (s Set) Page() (*ifd.Tree, []string) {
 	if len(root.Sub(ifd.ExifIFD).Fields) == 0 {
 		root.Delete(ifd.ExifIFD)
 	}
-	setResolution(root, s.DPI)
+	SetResolution(root, s.DPI)
 	if len(s.ICC) > 0 {
 		root.SetBytes(ifd.ICCProfile, ifd.Undefined, s.ICC)
 	}
@@ -53,8 +53,8 @@ func (s Set) Page() (*ifd.Tree, []string) {
 	return root, r.notes
 }
 
-// setResolution replaces a directory's resolution, or removes it if dpi is zero.
-func setResolution(tree *ifd.Tree, dpi DPI) {
+// SetResolution replaces a directory's resolution, or removes it if dpi is zero.
+func SetResolution(tree *ifd.Tree, dpi DPI) {
 	tree.Delete(resolutionTags...)
 	if dpi.X > 0 && dpi.Y > 0 {
 		tree.Set(ifd.XResolution, ifd.Rational, rational(dpi.X)...)

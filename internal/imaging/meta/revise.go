@@ -64,7 +64,7 @@ func (r *revision) exif(block []byte, dpi DPI) []byte {
 		update(photo, ifd.PixelYDimension, r.Size.Y)
 	}
 	if old := resolution(root.Fields); dpi.X != dpi.Y && old == (DPI{dpi.Y, dpi.X}) {
-		setResolution(root, dpi) // the picture's axes were swapped
+		SetResolution(root, dpi) // the picture's axes were swapped
 	}
 	if r.SRGB {
 		declareSRGB(root)
