@@ -7,13 +7,12 @@
 package ref
 
 import (
-	"strings"
-	"time"
-	"unicode"
-
 	"satchel/internal/ref/b64"
 	"satchel/internal/ref/chmod"
 	"satchel/internal/ref/jwt"
+	"strings"
+	"time"
+	"unicode"
 )
 
 // A Kind is one sort of reference.

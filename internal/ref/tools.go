@@ -2,9 +2,8 @@ package ref
 
 import (
 	"context"
-	"time"
-
 	"satchel/internal/tool"
+	"time"
 )
 
 type (

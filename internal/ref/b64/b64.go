@@ -4,12 +4,11 @@ package b64
 
 import (
 	"fmt"
+	"satchel/internal/ref/jwt"
+	"satchel/internal/ref/show"
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"satchel/internal/ref/jwt"
-	"satchel/internal/ref/show"
 )
 
 const (
@@ -126,8 +125,10 @@ func decodeAgain(c content) (decoding, bool) {
 		return d, only(s, unreserved+"%!*'()")
 	case d.encoding == "hex" && d.characters < 16:
 		return d, false
+	case strings.HasPrefix(d.encoding, "data:"):
+		return d, d.notes == nil
 	default:
-		return d, strings.HasPrefix(d.encoding, "data:") || isRecognised(d.data)
+		return d, isRecognised(d.data)
 	}
 }
 

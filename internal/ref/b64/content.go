@@ -5,11 +5,10 @@ import (
 	"encoding/hex"
 	"fmt"
 	"iter"
+	"satchel/internal/ref/show"
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"satchel/internal/ref/show"
 )
 
 const (

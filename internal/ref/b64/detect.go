@@ -2,17 +2,18 @@ package b64
 
 import (
 	"bytes"
-	"strings"
-	"unicode/utf8"
-
 	"satchel/internal/ref/show"
 	"satchel/internal/tool"
+	"strings"
+	"unicode/utf8"
 )
 
 const maxLength = 65536
 
-// decode reads what a person wrote: a forced encoding, a Basic header, a PEM
-// block, or a value whose shape tells its encoding.
+const alsoBase64 = "the value is also valid base64; to read it that way, write base64: before it"
+
+// decode reads what a person wrote: a forced encoding, an Authorization header,
+// a PEM block, or a value whose shape tells its encoding.
 func decode(value string) (decoding, error) {
 	if n := utf8.RuneCountInString(value); n > maxLength {
 		return decoding{}, tool.Problemf("the value has %s; the limit is %s", show.Count(n, "character"), show.Number(maxLength)).
@@ -36,8 +37,13 @@ func decode(value string) (decoding, error) {
 			return forced.decode(rest)
 		}
 	}
-	if credentials, ok := cutBasic(value); ok {
+	switch scheme, credentials := cutScheme(value); {
+	case scheme != "" && credentials == "":
+		return decoding{}, tool.Problemf("%s has no credentials after it", scheme).Fixf(`put both in quotes, as in "%s dXNlcjpwYXNz"`, scheme)
+	case scheme == "Basic":
 		return decodeBasic(credentials)
+	case scheme == "Bearer":
+		value = credentials
 	}
 	if body, ok := cutArmor(value); ok {
 		return decodeBase64(body)
@@ -60,13 +66,13 @@ func detect(value string) (decoding, error) {
 			return d, tool.Problemf("%v", err).Fixf("%s; if it is base64, write base64: before it", copyFix)
 		}
 		if base64Err == nil {
-			d.notef("the value is also valid base64; to read it that way, write base64: before it")
+			d.notef(alsoBase64)
 		}
 		return d, err
 	}
 	if d, ok := preferBase32(value, base64Err == nil && !asBase64.irregular && isRecognised(asBase64.data)); ok {
 		if base64Err == nil {
-			d.notef("the value is also valid base64; to read it that way, write base64: before it")
+			d.notef(alsoBase64)
 		}
 		return d, nil
 	}
@@ -109,21 +115,22 @@ func preferBase32(value string, base64MakesSense bool) (decoding, bool) {
 	return d, unlikelyBase64 || len(text) >= 8 && isRecognised(d.data)
 }
 
-// cutBasic returns what follows the scheme in an HTTP Basic header (RFC 7617).
-func cutBasic(value string) (string, bool) {
+// cutScheme splits the value of an HTTP Authorization header. The scheme is "" for
+// anything else.
+func cutScheme(value string) (scheme, credentials string) {
 	value, _ = cutPrefixFold(value, "proxy-")
 	value, _ = cutPrefixFold(value, "authorization:")
 	words := strings.Fields(value)
-	if len(words) == 0 || !strings.EqualFold(words[0], "basic") {
-		return "", false
+	for _, scheme := range [...]string{"Basic", "Bearer"} {
+		if len(words) > 0 && strings.EqualFold(words[0], scheme) {
+			return scheme, strings.Join(words[1:], "")
+		}
 	}
-	return strings.Join(words[1:], ""), true
+	return "", ""
 }
 
+// decodeBasic reads the credentials of RFC 7617 §2.
 func decodeBasic(credentials string) (decoding, error) {
-	if credentials == "" {
-		return decoding{}, tool.Problemf("Basic has no credentials after it").Fixf(`put both in quotes, as in "Basic dXNlcjpwYXNz"`)
-	}
 	d, err := decodeBase64(credentials)
 	if user, _, ok := bytes.Cut(d.data, []byte(":")); ok {
 		d.notef("these are HTTP Basic credentials: the user is %s, and the password is all that follows the first colon", show.Quote(string(user), 100))

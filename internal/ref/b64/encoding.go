@@ -5,12 +5,11 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"fmt"
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"satchel/internal/ref/show"
-	"satchel/internal/tool"
 )
 
 // The alphabets of RFC 4648 and the unreserved characters of RFC 3986 §2.3.

@@ -177,14 +177,14 @@ func isMP3Frame(data []byte) bool {
 }
 
 // isDER checks for a SEQUENCE (ITU-T X.690) that spans the data exactly or, with
-// the two-byte length of keys and certificates, runs beyond a value that was cut.
+// the long length of keys and certificates, runs beyond a value that was cut.
 func isDER(data []byte) bool {
 	if len(data) < 4 || data[0] != 0x30 {
 		return false
 	}
 	switch data[1] {
 	case 0x81:
-		return int(data[2]) == len(data)-3
+		return data[2] >= 0x80 && int(data[2]) >= len(data)-3
 	case 0x82:
 		return int(binary.BigEndian.Uint16(data[2:])) >= len(data)-4
 	default:

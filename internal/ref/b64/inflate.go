@@ -6,7 +6,6 @@ import (
 	"compress/zlib"
 	"errors"
 	"io"
-
 	"satchel/internal/ref/show"
 )
 

@@ -3,9 +3,8 @@ package b64
 import (
 	"encoding/json"
 	"iter"
-	"strings"
-
 	"satchel/internal/ref/show"
+	"strings"
 )
 
 // isJSON reports whether text is a JSON object or array.

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 	"slices"
 	"strconv"
 	"strings"
-
-	"satchel/internal/ref/show"
-	"satchel/internal/tool"
 )
 
 const maxClauses = 100

@@ -4,7 +4,6 @@ package chmod
 
 import (
 	"fmt"
-
 	"satchel/internal/ref/show"
 )
 
@@ -36,6 +35,8 @@ func Preview(value string) (string, error) {
 	case q.change != nil && len(q.modes) == 1:
 		end := q.applyTo(q.modes[0])
 		return fmt.Sprintf("%s %s -> %s (%s)", q.modes[0].short(), q.change, end.octal(), end.letters()), nil
+	case q.change != nil && q.change.isAbsolute():
+		return fmt.Sprintf("chmod %s gives %s", q.change, q.applyTo(mode{}).letters()), nil
 	case q.change != nil:
 		return fmt.Sprintf("%s: 644 -> %s, 755 -> %s", q.change, q.applyTo(mode{bits: 0o644}).octal(), q.applyTo(mode{bits: 0o755}).octal()), nil
 	case q.umask != nil:

@@ -2,9 +2,8 @@ package chmod
 
 import (
 	"cmp"
-	"strings"
-
 	"satchel/internal/ref/show"
+	"strings"
 )
 
 // describe says what one mode means.

@@ -2,11 +2,10 @@ package chmod
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
-
 	"satchel/internal/ref/show"
 	"satchel/internal/tool"
+	"strconv"
+	"strings"
 )
 
 // bits are the twelve permission bits of POSIX <sys/stat.h>.

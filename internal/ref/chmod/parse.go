@@ -2,12 +2,12 @@ package chmod
 
 import (
 	"path"
-	"slices"
-	"strings"
-	"unicode/utf8"
-
 	"satchel/internal/ref/show"
 	"satchel/internal/tool"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 const maxLength = 4096
@@ -38,12 +38,34 @@ func parse(value string) (question, error) {
 		}
 		return q, q.addMode(parseLetters(words[0]))
 	}
-	for command := range strings.FieldsFuncSeq(value, func(r rune) bool { return strings.ContainsRune(";&|\n", r) }) {
-		if err := q.readWords(strings.Fields(command)); err != nil {
+	isShell := slices.ContainsFunc(strings.FieldsFunc(value, func(r rune) bool { return endsCommand(r) || unicode.IsSpace(r) }), isChmod)
+	for command := range strings.FieldsFuncSeq(value, endsCommand) {
+		words := strings.Fields(strings.TrimPrefix(strings.TrimSpace(command), "$ "))
+		// Whatever else a command line runs, such as sudo or find, is not our concern.
+		if isShell && len(words) > 0 && !isUmask(words[0]) && !isMode(words[0]) {
+			for len(words) > 0 && !isChmod(words[0]) {
+				words = words[1:]
+			}
+		}
+		if err := q.readWords(words); err != nil {
 			return q, err
 		}
 	}
 	return q, q.check()
+}
+
+func endsCommand(r rune) bool { return strings.ContainsRune(";&|\n", r) }
+
+func isChmod(word string) bool { return strings.EqualFold(path.Base(word), "chmod") }
+
+func isUmask(word string) bool {
+	return len(word) >= len("umask") && strings.EqualFold(word[:len("umask")], "umask")
+}
+
+func isMode(word string) bool {
+	_, notNumber := parseNumber(word)
+	_, notLetters := parseLetters(word)
+	return notNumber == nil || notLetters == nil
 }
 
 // isListing recognises a line of ls -l: the mode, the link count and more.
@@ -58,10 +80,10 @@ func (q *question) readWords(words []string) error {
 		words = words[1:]
 		var err error
 		switch {
-		case slices.Contains([]string{"$", "#", "sudo", "->", "=>", "to"}, word):
-		case strings.EqualFold(path.Base(word), "chmod"):
+		case word == "->" || word == "=>" || word == "to":
+		case isChmod(word):
 			err, words = q.readCommand(words), nil
-		case len(word) >= len("umask") && strings.EqualFold(word[:len("umask")], "umask"):
+		case isUmask(word):
 			words, err = q.readUmask(strings.TrimLeft(word[len("umask"):], "=:"), words)
 		case isDigit(word[0]):
 			err = q.addMode(parseNumber(word))
@@ -99,11 +121,11 @@ func looksLikeLetters(word string) bool {
 // readUmask reads the operand that was attached to the word umask or follows it,
 // and returns the words after that.
 func (q *question) readUmask(operand string, words []string) ([]string, error) {
-	for slices.Contains([]string{"", "=", ":", "-S", "-p"}, operand) {
-		if len(words) == 0 {
-			return nil, tool.Problemf("umask has no value after it").Fixf(`put both in quotes, as in "umask 022"`)
-		}
+	for len(words) > 0 && slices.Contains([]string{"", "=", ":", "--", "-S", "-p"}, operand) {
 		operand, words = words[0], words[1:]
+	}
+	if operand == "" {
+		return nil, tool.Problemf("umask has no value after it").Fixf(`put both in quotes, as in "umask 022"`)
 	}
 	if q.umask != nil {
 		return nil, tool.Problemf("the value has two umasks").Fixf("give one at a time")

@@ -1,9 +1,8 @@
 package chmod
 
 import (
-	"slices"
-
 	"satchel/internal/ref/show"
+	"slices"
 )
 
 func (q question) mask() bits {
@@ -42,6 +41,9 @@ func (q question) explainSteps() string {
 		before := end
 		end = clause.apply(before, start.fileType == directory, q.mask())
 		words := clause.inWords()
+		if end != clause.apply(before, start.fileType == directory, 0) {
+			words += ", as far as the umask allows"
+		}
 		if end == before {
 			words += " (no change)"
 		}

@@ -2,11 +2,10 @@ package chmod
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
-
 	"satchel/internal/ref/show"
 	"satchel/internal/tool"
+	"strconv"
+	"strings"
 )
 
 // commonUmask is where a relative umask such as g-w is taken to start.

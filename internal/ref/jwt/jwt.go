@@ -7,11 +7,10 @@ package jwt
 import (
 	"cmp"
 	"fmt"
+	"satchel/internal/ref/show"
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"satchel/internal/ref/show"
 )
 
 const (
@@ -57,7 +56,7 @@ func Preview(value string, now time.Time) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	algorithm := label(cmp.Or(t.header.text("alg"), "?"))
+	algorithm := label(cmp.Or(t.algorithm(), "?"))
 	switch {
 	case t.encrypted:
 		return fmt.Sprintf("encrypted JWT (%s)", algorithm), nil
@@ -74,7 +73,7 @@ func Is(value string) bool {
 		return false
 	}
 	t, err := parse(value)
-	return err == nil && t.header.text("alg") != ""
+	return err == nil && t.algorithm() != ""
 }
 
 func addObject(r *show.Report, heading string, o object, now time.Time) {
@@ -125,7 +124,7 @@ func (t *token) addPayload(r *show.Report) {
 }
 
 func (t *token) noteSignature(r *show.Report) {
-	algorithm := t.header.text("alg")
+	algorithm := t.algorithm()
 	switch want := signatureSize(algorithm); {
 	case strings.EqualFold(algorithm, "none"):
 		r.Notef("alg is none: the token is unsigned, and a verifier should refuse it")
@@ -145,7 +144,7 @@ func signatureSize(algorithm string) int {
 }
 
 func (t *token) noteHeader(r *show.Report) {
-	if t.header.text("alg") == "" {
+	if t.algorithm() == "" {
 		r.Notef("the header names no alg, which every JWT must")
 	}
 	for _, name := range [...]string{"jwk", "jku", "x5c", "x5u"} {

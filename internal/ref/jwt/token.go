@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"satchel/internal/ref/show"
-	"satchel/internal/tool"
 )
 
 const maxLength = 65536
@@ -67,6 +66,16 @@ func parse(value string) (*token, error) {
 	t.signature, err = decodePart("signature", parts[2])
 	t.damagedSignature = err != nil
 	return t, nil
+}
+
+// algorithm returns the header's alg if it is a string, else "".
+func (t *token) algorithm() string {
+	value, _ := t.header.get("alg")
+	var name string
+	if json.Unmarshal([]byte(value), &name) != nil {
+		return ""
+	}
+	return name
 }
 
 // withoutScheme drops white space and the start of an Authorization header.
@@ -134,16 +143,6 @@ func (o object) get(name string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// text returns the value of a name if it is a string, else "".
-func (o object) text(name string) string {
-	value, _ := o.get(name)
-	var text string
-	if json.Unmarshal([]byte(value), &text) != nil {
-		return ""
-	}
-	return text
 }
 
 // repeated returns the first name that occurs twice.
