@@ -1,5 +1,7 @@
 package png
 
+import "satchel/internal/imaging/simd"
+
 // A filterer filters scanlines from the top down, each with the filter that
 // leaves the smallest sum of absolute differences (§12.7).
 type filterer struct {
@@ -47,7 +49,10 @@ func (f *filterer) apply(filter filterType, dst []byte) int {
 }
 
 func subtractMean(dst, x, a, b []byte) (cost int) {
-	i := 0
+	i := simd.Span(len(dst), 32)
+	if i > 0 {
+		cost = subtractMeanAVX2(dst[:i], x, a, b)
+	}
 	for ; i+8 <= len(dst); i += 8 {
 		diff := subtractBytes(load(x[i:i+8]), meanBytes(load(a[i:i+8]), load(b[i:i+8])))
 		store(dst[i:i+8], diff)
@@ -62,7 +67,11 @@ func subtractMean(dst, x, a, b []byte) (cost int) {
 
 func subtractPaeth(dst, x, a, b, c []byte) (cost int) {
 	x, a, b, c = x[:len(dst)], a[:len(dst)], b[:len(dst)], c[:len(dst)]
-	for i := range dst {
+	done := simd.Span(len(dst), 32)
+	if done > 0 {
+		cost = subtractPaethAVX2(dst[:done], x, a, b, c)
+	}
+	for i := done; i < len(dst); i++ {
 		diff := x[i] - paeth(a[i], b[i], c[i])
 		dst[i] = diff
 		cost += magnitude(diff)

@@ -13,6 +13,8 @@ import (
 	"satchel/internal/imaging/raster"
 )
 
+//go:generate go run -C _asm . -out ../kernels_amd64.s -stubs ../kernels_amd64.go -pkg png
+
 // Codec is the PNG format.
 var Codec = &codec.Codec{
 	Name:       "PNG",

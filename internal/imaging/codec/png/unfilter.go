@@ -3,6 +3,8 @@ package png
 import (
 	"encoding/binary"
 	"fmt"
+
+	"satchel/internal/imaging/simd"
 )
 
 // A filterType says how each byte of a scanline is predicted (§9.2) from its
@@ -112,8 +114,12 @@ func undoAverage(row, src, above []byte, step int) {
 func undoPaeth(row, src, above []byte, step int) {
 	n := len(src)
 	dst, a, b, c := row[step:][:n], row[:n], above[step:][:n], above[:n]
-	for i, x := range src {
-		dst[i] = x + paeth(a[i], b[i], c[i])
+	done := 0
+	if simd.AVX2 && n >= 8 {
+		done = undoPaethAVX2(dst, src, b, step)
+	}
+	for i := done; i < n; i++ {
+		dst[i] = src[i] + paeth(a[i], b[i], c[i])
 	}
 }
 
