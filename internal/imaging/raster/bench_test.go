@@ -2,9 +2,8 @@ package raster_test
 
 import (
 	"image"
-	"testing"
-
 	"satchel/internal/imaging/raster"
+	"testing"
 )
 
 func Benchmark12MP(b *testing.B) {

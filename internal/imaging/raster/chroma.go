@@ -3,9 +3,8 @@ package raster
 import (
 	"encoding/binary"
 	"image"
-	"slices"
-
 	"satchel/internal/imaging/simd"
+	"slices"
 )
 
 // Subsample returns a YCbCr image with the given chroma subsampling, 1 or 2

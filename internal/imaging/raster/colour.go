@@ -2,7 +2,6 @@ package raster
 
 import (
 	"image"
-
 	"satchel/internal/imaging/bands"
 	"satchel/internal/imaging/simd"
 )

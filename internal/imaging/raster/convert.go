@@ -4,9 +4,8 @@ import (
 	"bytes"
 	"image"
 	"image/color"
-	"slices"
-
 	"satchel/internal/imaging/bands"
+	"slices"
 )
 
 // fullChroma is the subsampling of an image whose planes all have its size.

@@ -3,11 +3,10 @@ package raster
 import (
 	"bytes"
 	"math/rand/v2"
-	"slices"
-	"testing"
-
 	"satchel/internal/imaging/simd"
 	"satchel/internal/imaging/simd/simdtest"
+	"slices"
+	"testing"
 )
 
 // A rowKernel works on rows whose lengths are given in halves of a width.

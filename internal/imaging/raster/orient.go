@@ -3,10 +3,9 @@ package raster
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
-
 	"satchel/internal/imaging/bands"
 	"satchel/internal/imaging/simd"
+	"slices"
 )
 
 // Orient returns the picture turned and mirrored by o. Samples move and do not
@@ -68,7 +67,7 @@ func reverse(dst, src []uint8) {
 // transposePlane swaps the axes of a plane with the given shape. Mirroring the
 // result costs nothing: it is reading or writing the rows from the last to the first.
 func transposePlane[T Sample](dstPix, srcPix []T, shape Plane, flipX, flipY bool) {
-	const tile = 64 // a cache line of each row read and of each row written
+	const tile = 256 // what is read and what is written both stay in the second-level cache
 	src, dst := simd.Grid[T]{Pix: srcPix, Stride: shape.Stride}, simd.Grid[T]{Pix: dstPix, Stride: shape.Height}
 	if flipX {
 		src = src.UpsideDown(shape.Height)

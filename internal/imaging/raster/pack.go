@@ -2,7 +2,6 @@ package raster
 
 import (
 	"encoding/binary"
-
 	"satchel/internal/imaging/simd"
 )
 

@@ -6,9 +6,8 @@ import (
 	"image/color/palette"
 	"image/draw"
 	"math/rand/v2"
-	"testing"
-
 	"satchel/internal/imaging/raster"
+	"testing"
 )
 
 type subImager interface {

@@ -2,7 +2,6 @@ package resample
 
 import (
 	"encoding/binary"
-
 	"satchel/internal/imaging/simd"
 )
 
@@ -28,40 +27,55 @@ func convolveBytes(dst, src []uint8, srcFirst, width int, first []int32, weights
 		convolveBytesAVX2(dst, src, srcFirst, width, first, weights, taps, shift)
 		return
 	}
+	half := uint64(1) << shift >> 1 * bothHalves
+	// A sum that is negative or too large for a byte has one of these bits set.
+	outOfRange := uint64(^uint32(0)<<(8+shift)) * bothHalves
+	scale := uint(shift) & 31
 	for i, line := range first {
-		lines, window := src[(int(line)-srcFirst)*width:], weights[i*taps:][:taps]
+		lines, window, out := src[(int(line)-srcFirst)*width:], weights[i*taps:][:taps], dst[i*width:][:width]
 		for x := 0; x < width; x += 8 {
-			binary.LittleEndian.PutUint64(dst[i*width+x:], convolve8(lines[x:], width, window, uint(shift)))
+			a, b, c, d := sum8(lines, x, width, window, half)
+			if (a|b|c|d)&outOfRange != 0 {
+				a, b, c, d = clampPair(a, scale), clampPair(b, scale), clampPair(c, scale), clampPair(d, scale)
+			}
+			a, b, c, d = a>>scale&lowBytes, b>>scale&lowBytes, c>>scale&lowBytes, d>>scale&lowBytes
+			binary.LittleEndian.PutUint64(out[x:x+8:x+8], a|b<<8|c<<16|d<<24)
 		}
 	}
 }
 
-// convolve8 filters eight bytes with four multiplications a line, by keeping
-// two 32-bit sums in each word. The sums start at 1<<30 so that they stay positive.
-func convolve8(lines []uint8, stride int, weights []int16, shift uint) uint64 {
-	const bytes0and4 = 0x000000ff_000000ff
-	shift &= 31
-	start := (uint64(1)<<30 + 1<<shift>>1) * 0x1_00000001
-	a, b, c, d := start, start, start, start
-	offset := 0
+// The portable twin keeps two 32-bit sums in each word, one in each half.
+const (
+	bothHalves = 0x1_00000001
+	lowBytes   = 0xff * bothHalves
+)
+
+// sum8 weighs eight columns with four multiplications a line. The sums of
+// columns 0 and 4 are in a, those of 1 and 5 in b, and so on. Inlined, it would run
+// out of registers.
+//
+//go:noinline
+func sum8(lines []uint8, offset, stride int, weights []int16, start uint64) (a, b, c, d uint64) {
+	a, b, c, d = start, start, start, start
 	for _, weight := range weights {
 		v, w := binary.LittleEndian.Uint64(lines[offset:offset+8:offset+8]), uint64(weight)
-		a += v & bytes0and4 * w
-		b += v >> 8 & bytes0and4 * w
-		c += v >> 16 & bytes0and4 * w
-		d += v >> 24 & bytes0and4 * w
+		a += v & lowBytes * w
+		b += v >> 8 & lowBytes * w
+		c += v >> 16 & lowBytes * w
+		d += v >> 24 & lowBytes * w
 		offset += stride
 	}
-	return clampPair(a, shift) | clampPair(b, shift)<<8 | clampPair(c, shift)<<16 | clampPair(d, shift)<<24
+	return a, b, c, d
 }
 
-// clampPair turns two of convolve8's sums into bytes 0 and 4 of a word.
+// clampPair makes two sums with the given fraction bits read as 0 if they are
+// negative, and as 255 if they are larger. Overshoot is under 256 either way.
 func clampPair(sums uint64, shift uint) uint64 {
-	const bit0and32 = 0x1_00000001
-	positive := (sums>>30 | sums>>31) & bit0and32
-	sums = (sums&(positive<<32-positive) - positive<<30) >> shift
-	tooLarge := sums >> 8 & bit0and32 // overshoot never reaches 512
-	return (sums | (tooLarge<<8 - tooLarge)) & (0xff * bit0and32)
+	sums += 1 << 30 * bothHalves
+	positive := (sums>>30 | sums>>31) & bothHalves
+	sums = sums&(positive<<32-positive) - positive<<30
+	tooLarge := sums >> shift >> 8 & bothHalves
+	return sums | tooLarge*0xff<<shift
 }
 
 // convolveFloats converts each product so that no compiler fuses it with the

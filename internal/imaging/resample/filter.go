@@ -11,7 +11,6 @@ package resample
 
 import (
 	"math"
-
 	"satchel/internal/imaging/raster"
 )
 

@@ -2,7 +2,6 @@ package resample
 
 import (
 	"image"
-
 	"satchel/internal/imaging/simd"
 )
 

@@ -3,7 +3,6 @@ package resample
 import (
 	"image"
 	"math"
-
 	"satchel/internal/imaging/bands"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/simd"
@@ -43,6 +42,8 @@ func ResizeSubsampled(m *raster.Image, size image.Point, from Box, f Filter, sub
 		return m.Subsample(subsampling)
 	case f == Nearest:
 		return resizeNearest(m.Subsample(fullChroma), size, from).Subsample(subsampling)
+	case needsRGB(m):
+		return Resize(asRGB(m), size, from, f).ToYCbCr(subsampling)
 	case firstStage(m.Size(), size, from) != m.Size():
 		stage := firstStage(m.Size(), size, from)
 		x, y := float64(stage.X)/float64(m.Width), float64(stage.Y)/float64(m.Height)
@@ -85,7 +86,7 @@ func resizeBytes(m *raster.Image, across, down axis, subsampling image.Point) *r
 		subsampling = fullChroma
 	}
 	out := raster.NewSubsampled(m.Layout, len(across), len(down), subsampling)
-	if m.Subsampling == fullChroma && subsampling == fullChroma {
+	if m.Step(1) == fullChroma && subsampling == fullChroma {
 		resizePlanes(out.Planes, m.Planes, across, down)
 		return out
 	}

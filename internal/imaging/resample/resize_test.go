@@ -7,13 +7,12 @@ import (
 	"image/jpeg"
 	"math/rand/v2"
 	"os"
-	"strings"
-	"testing"
-
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
+	"strings"
+	"testing"
 )
 
 var (
@@ -96,6 +95,15 @@ func TestResizeOfDeepAndTranslucentPicturesAgreesWithPillow(t *testing.T) {
 	}
 }
 
+func TestResizeOfACutOutAgreesWithPillow(t *testing.T) {
+	m := noise(seeded(), rgb, image.Pt(12, 12)).Pad(image.Pt(24, 24), image.Pt(5, 6), color.NRGBA{G: 255})
+	size := image.Pt(17, 41)
+	want := rastertest.Pillow(t, resizeJob(m, size, Whole(m.Size()), Lanczos))[0]
+	if psnr := codectest.PSNR(Resize(m, size, Whole(m.Size()), Lanczos), want); psnr < 50 {
+		t.Errorf("%.1f dB", psnr)
+	}
+}
+
 func photo(tb testing.TB, name string) *raster.Image {
 	tb.Helper()
 	file, err := os.Open(testenv.Corpus(tb, name))
@@ -132,9 +140,9 @@ func TestChromaIsResizedAsIfUpsampledFirstAndDownsampledLast(t *testing.T) {
 	random, steps := seeded(), []image.Point{{1, 1}, {2, 1}, {1, 2}, {2, 2}}
 	for i := range 320 {
 		m := rastertest.Noise(random, rastertest.Form{Layout: raster.Layout{Model: raster.YCbCr}, Subsampling: steps[i%4]}, rastertest.Size(random, 30))
-		for _, plane := range m.Planes { // leave room for overshoot, so that nothing is clamped
+		for _, plane := range m.Planes { // stay inside the RGB cube, so that nothing is clipped
 			for j := range plane.Pix {
-				plane.Pix[j] = 64 + plane.Pix[j]/2
+				plane.Pix[j] = 88 + plane.Pix[j]%80
 			}
 		}
 		size, from, to, f := rastertest.Size(random, 30), randomBox(random, m.Size()), steps[i/4%4], filters[i/16%4]

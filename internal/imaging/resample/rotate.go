@@ -4,7 +4,6 @@ import (
 	"image"
 	"image/color"
 	"math"
-
 	"satchel/internal/imaging/bands"
 	"satchel/internal/imaging/raster"
 )
@@ -20,6 +19,9 @@ func Rotate(m *raster.Image, degrees float64, expand bool, f Filter, fill color.
 	m = m.Convert(Layout(m.Layout, f).Holding(fill))
 	if o, ok := quarterTurns(m.Size(), degrees, expand); ok {
 		return m.Orient(o)
+	}
+	if f != Nearest && needsRGB(m) {
+		return Rotate(asRGB(m), degrees, expand, f, fill).ToYCbCr(fullChroma)
 	}
 	m = m.Subsample(fullChroma)
 	out := raster.NewFilled(m.Layout, RotatedSize(m.Size(), degrees, expand), fill)

@@ -2,11 +2,10 @@ package simd_test
 
 import (
 	"math/rand/v2"
-	"slices"
-	"testing"
-
 	"satchel/internal/imaging/simd"
 	"satchel/internal/imaging/simd/simdtest"
+	"slices"
+	"testing"
 )
 
 func TestTranspose(t *testing.T) {

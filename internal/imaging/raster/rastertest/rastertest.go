@@ -9,11 +9,10 @@ import (
 	"image/color"
 	"math"
 	"math/rand/v2"
-	"slices"
-	"testing"
-
 	"satchel/internal/imaging/raster"
 	"satchel/internal/testenv"
+	"slices"
+	"testing"
 )
 
 // A Form is a layout with its subsampling.

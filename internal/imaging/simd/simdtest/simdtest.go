@@ -3,10 +3,9 @@
 package simdtest
 
 import (
+	"satchel/internal/imaging/simd"
 	"testing"
 	"unsafe"
-
-	"satchel/internal/imaging/simd"
 )
 
 // Guarded returns n zero bytes that end at an unreadable page, so that any
