@@ -1,9 +1,9 @@
 // Package icc converts pictures from an ICC profile's colours to sRGB.
 // Sections cited are those of ICC.1:2022.
 //
-// It is our own because littleCMS needs cgo, and the one Go library that applies
-// profiles works a pixel at a time on interleaved images. It does what littleCMS
-// does by default: the perceptual intent, with black point compensation.
+// It is our own because littleCMS needs cgo and our pictures are planar. It does
+// what littleCMS does by default: the perceptual intent, with black point
+// compensation.
 package icc
 
 import (
@@ -173,7 +173,7 @@ func (p *Profile) readGrey(f file, lab bool) error {
 // perceptualBlack is the black of a version 4 perceptual table (section 6.3.4.3).
 var perceptualBlack = vector{0.00336, 0.0034731, 0.00287}
 
-// darkest returns the neutral as dark as the device's darkest colour, in XYZ.
+// darkest returns the device's darkest colour, in XYZ.
 // It is called while p.last still ends in XYZ.
 func (p *Profile) darkest() vector {
 	const midGrey = 0.184 // L* 50: a lighter black is an error in the profile
@@ -181,8 +181,12 @@ func (p *Profile) darkest() vector {
 	if p.Space == raster.CMYK {
 		device = [4]float64{1, 1, 1, 1}
 	}
-	y := float64(min(unit(p.evaluate(device)[1]), midGrey))
-	return vector{d50[0] * y, y, d50[2] * y}
+	var black vector
+	xyz := p.evaluate(device)
+	for i, x := range xyz[:3] {
+		black[i] = min(float64(unit(x)), midGrey*d50[i])
+	}
+	return black
 }
 
 // compensate scales XYZ so that black becomes zero and white stays (ISO 18619).
