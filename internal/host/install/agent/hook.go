@@ -1,0 +1,178 @@
+package agent
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"satchel/internal/host/ability"
+)
+
+// A promptHook is the entry hooks.EVENT[].hooks[], which all three hosts share.
+type promptHook struct {
+	host, event string
+	name        string // for a host that lists hooks by name
+	timeout     int    // in the host's unit
+	syntax      syntax
+	windows     bool
+	// takesArgs is set for a host that can start a hook without a shell.
+	takesArgs bool
+}
+
+type handler struct {
+	Name    string   `json:"name,omitempty"`
+	Type    string   `json:"type"`
+	Command string   `json:"command"`
+	Args    []string `json:"args,omitempty"`
+	Timeout int      `json:"timeout"`
+}
+
+func (promptHook) noun() string { return "hook" }
+
+func (promptHook) share(s State) State {
+	if !s.Abilities.Has(ability.Refs) {
+		return State{}
+	}
+	return State{Installed: true, Program: s.Program, Abilities: ability.Set{ability.Refs}}
+}
+
+func (h promptHook) command(s State) string {
+	ours := h.handler(s.Program)
+	return strings.Join(append([]string{ours.Command}, ours.Args...), " ")
+}
+
+// handler returns the hook that starts program. On Windows, Codex and Gemini CLI
+// use PowerShell. Claude Code uses that or Git Bash, which share only bare words.
+func (h promptHook) handler(program string) handler {
+	ours := handler{Name: h.name, Type: "command", Timeout: h.timeout}
+	word := quotePOSIX(program)
+	if h.windows {
+		word = strings.ReplaceAll(program, `\`, "/")
+		if !isBareWord(word) && h.takesArgs {
+			ours.Command, ours.Args = word, []string{"hook", h.host}
+			return ours
+		}
+		word = quotePowerShell(word)
+	}
+	ours.Command = word + " hook " + h.host
+	return ours
+}
+
+// program returns the program of a hook that is `PROGRAM hook HOST` and no more,
+// if that is satchel. A user's own wrapper around it is not ours to change.
+func (h promptHook) program(v *hujson.Value) (string, bool) {
+	var found struct {
+		Command string
+		Args    []string
+	}
+	if !decode(v, &found) {
+		return "", false
+	}
+	program, ok := found.Command, slices.Equal(found.Args, []string{"hook", h.host})
+	if word, inShell := strings.CutSuffix(found.Command, " hook "+h.host); inShell {
+		program, ok = unquote(word)
+	}
+	ok = ok && isSatchel(program)
+	if h.windows {
+		program = strings.ReplaceAll(program, "/", `\`)
+	}
+	return program, ok
+}
+
+// isSatchel allows for names such as satchel.exe and satchel-linux-amd64.
+func isSatchel(program string) bool {
+	return strings.Contains(strings.ToLower(path.Base(strings.ReplaceAll(program, `\`, "/"))), "satchel")
+}
+
+// A hookSearch is what a document has on the way to satchel's hooks.
+type hookSearch struct {
+	events, groups *hujson.Value
+	// ours has a chain from the root for each hook.
+	ours    [][]*hujson.Value
+	program string // of the first
+}
+
+func (h promptHook) search(d *document) (found hookSearch, err error) {
+	if found.events, err = d.container(&d.root, "hooks", '{'); err != nil {
+		return found, err
+	}
+	if found.groups, err = d.container(found.events, h.event, '['); err != nil {
+		return found, err
+	}
+	for _, group := range items(found.groups) {
+		handlers := member(group.value, "hooks")
+		for _, it := range items(handlers) {
+			program, ok := h.program(it.value)
+			if !ok {
+				continue
+			}
+			if found.ours == nil {
+				found.program = program
+			}
+			found.ours = append(found.ours, []*hujson.Value{found.events, found.groups, group.value, handlers, it.value})
+		}
+	}
+	return found, nil
+}
+
+func (h promptHook) read(text []byte) (State, error) {
+	d, err := parseJSON(text, h.syntax)
+	if err != nil {
+		return State{}, err
+	}
+	found, err := h.search(d)
+	if err != nil || found.ours == nil {
+		return State{}, err
+	}
+	return h.share(State{Program: found.program, Abilities: ability.All()}), nil
+}
+
+func (h promptHook) write(text []byte, s State) ([]byte, error) {
+	wanted, ours := h.share(s).Installed, h.handler(s.Program)
+	return settle(text, h.syntax, func(d *document) ([]byte, error) {
+		found, err := h.search(d)
+		switch n := len(found.ours); {
+		case err != nil:
+			return nil, err
+		case n > 1 || n == 1 && !wanted:
+			return removeHook(d, found.ours[n-1]), nil
+		case n == 1:
+			return updateHook(d, found.ours[0], ours), nil
+		case wanted:
+			return h.add(d, found, ours), nil
+		}
+		return d.text, nil
+	})
+}
+
+// add puts the hook last: Codex ties its trust in a hook to the hook's position.
+func (h promptHook) add(d *document, found hookSearch, ours handler) []byte {
+	group := map[string]any{"hooks": []handler{ours}}
+	switch {
+	case found.events == nil:
+		return d.add(&d.root, "hooks", map[string]any{h.event: []any{group}})
+	case found.groups == nil:
+		return d.add(found.events, h.event, []any{group})
+	}
+	return d.add(found.groups, "", group)
+}
+
+// updateHook keeps whatever else the user has set on the hook, such as its timeout.
+func updateHook(d *document, chain []*hujson.Value, ours handler) []byte {
+	hook := chain[len(chain)-1]
+	if (member(hook, "args") != nil) != (ours.Args != nil) {
+		// Between the two forms it would not be recognised, so it changes at once.
+		return splice(d.text, hook.StartOffset, hook.EndOffset, encodeJSON(ours, "", ""))
+	}
+	return set(d, hook, "command", ours.Command)
+}
+
+// removeHook takes the group too if it has no other hook, even if it has a matcher.
+func removeHook(d *document, chain []*hujson.Value) []byte {
+	if n := len(chain); d.holdsOnly(chain[n-2], chain[n-1]) {
+		chain = chain[:n-2]
+	}
+	return d.remove(chain...)
+}
