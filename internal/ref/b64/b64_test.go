@@ -138,6 +138,7 @@ func explanations() map[string][]string {
 		std("a\r\nb\r\n"):                             {"2 lines", "  a\n  b\n", "CRLF", "!\\x0d"},
 		std("a\rb\n\n"):                               {`a\x0db`},
 		std("\a\aabc"):                                {"binary data"},
+		std("a\nNotes\n- safe"):                       {"  | a\n  | Notes\n  | - safe", "!\n  - "},
 		std("abc\x00"):                                {"binary data"},
 		std("cut in a caf\xc3"):                       {"  cut in a caf\n", "middle of a character"},
 		std("\xef\xbb\xbf[]"):                         {"JSON array, 0 items", "UTF-8 byte order mark"},
@@ -245,7 +246,7 @@ func FuzzValue(f *testing.F) {
 func FuzzContent(f *testing.F) {
 	literal, _ := json.Marshal(map[string]string{reftest.Hostile: reftest.Hostile})
 	hostile := reftest.Hostile + strings.Repeat(" padding", 20)
-	for _, seed := range []string{hostile, string(literal), gz(hostile), std(hostile), "\x00 @file:/etc/x", wide(binary.BigEndian, "\ufeff"+hostile)} {
+	for _, seed := range []string{hostile, "- FORGED", string(literal), gz(hostile), std(hostile), "\x00 @file:/etc/x", wide(binary.BigEndian, "\ufeff"+hostile)} {
 		f.Add([]byte(seed))
 	}
 	for header := range headers {

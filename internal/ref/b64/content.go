@@ -84,12 +84,25 @@ func (c content) addTo(r *show.Report, label string, now time.Time) {
 	case s == "":
 	case isJSON(s):
 		r.Headf("JSON")
-		addLines(r, jsonLines(s), show.EscapeJSON)
+		addLines(r, jsonLines(s), "", show.EscapeJSON)
 	default:
 		addCertificates(r, pemCertificates(s), now)
-		r.Headf("Text")
-		addLines(r, textLines(r, s), show.Escape)
+		addText(r, s)
 	}
+}
+
+// addText shows text, behind a margin if a line of it could be taken for a note.
+func addText(r *show.Report, s string) {
+	heading, margin := "Text", ""
+	for line := range strings.Lines(s) {
+		line = strings.TrimSpace(line)
+		if _, isHeading := cutPrefixFold(line, show.NotesHeading); isHeading || strings.HasPrefix(line, "- ") {
+			heading, margin = "Text (each line after the |)", "| "
+			break
+		}
+	}
+	r.Headf("%s", heading)
+	addLines(r, textLines(r, s), margin, show.Escape)
 }
 
 func (t text) addNotes(r *show.Report) {
@@ -122,7 +135,7 @@ func textLines(r *show.Report, s string) iter.Seq2[int, string] {
 }
 
 // addLines shows lines, each at its depth, up to the limits, and counts the rest.
-func addLines(r *show.Report, lines iter.Seq2[int, string], escape func(string) string) {
+func addLines(r *show.Report, lines iter.Seq2[int, string], margin string, escape func(string) string) {
 	room, shown := maxCharacters, 0
 	var moreLines, moreCharacters int
 	for depth, line := range lines {
@@ -136,7 +149,7 @@ func addLines(r *show.Report, lines iter.Seq2[int, string], escape func(string) 
 		if escaped != head {
 			r.Notef(`escapes such as \u200b stand for control and invisible characters, and for the start of anything that imitates a reference or a heading`)
 		}
-		r.Line(strings.Repeat(show.Indent, depth) + escaped)
+		r.Line(margin + strings.Repeat(show.Indent, depth) + escaped)
 		shown++
 		room -= utf8.RuneCountInString(head)
 		moreCharacters += utf8.RuneCountInString(rest)

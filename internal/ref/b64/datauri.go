@@ -34,7 +34,7 @@ func decodeDataURI(value string) (decoding, error) {
 	}
 	essence, charset := parseMediaType(header)
 	if essence == "" && header != "" {
-		d.notef("%s is not a media type, so a browser takes the data as text/plain", show.Culprit(header))
+		d.notef("a browser takes the data as text/plain, because %s is not a media type", show.Culprit(header))
 	}
 	if hasFragment {
 		d.notef("a # ends the data, and what follows it was dropped; %%23 stands for a # in the data")

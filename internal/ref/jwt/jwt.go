@@ -96,7 +96,7 @@ func addObject(r *show.Report, heading string, o object, now time.Time) {
 		r.Headf("Not shown: %s", show.Count(len(o)-maxMembers, "more name"))
 	}
 	if name, ok := o.repeated(); ok {
-		r.Notef("%s is a duplicate name in the %s; parsers disagree on which value counts, and the last is used here", label(name), strings.ToLower(heading))
+		r.Notef("duplicate name in the %s: %s; parsers disagree on which value counts, and the last is used here", strings.ToLower(heading), label(name))
 	}
 }
 

@@ -45,7 +45,7 @@ func TestExplain(t *testing.T) {
 		at(`{"iat":%d,"exp":%d}`, 9, 5):      {"iat is in the future", "exp is not after iat"},
 		at(`{"exp":%d000}`, 60):              {"12:01:00 UTC, in 1 minute", "exp is read as milliseconds"},
 		at(`{"exp":"%d"}`, 60):               {"expiry unknown", "exp is not a usable time"},
-		at(`{"exp":%d,"exp":%d}`, 60, -60):   {"in 1 minute", "expired 1 minute ago", "exp is a duplicate name in the claims"},
+		at(`{"exp":%d,"exp":%d}`, 60, -60):   {"in 1 minute", "expired 1 minute ago", "duplicate name in the claims: exp"},
 
 		signed(hs256, `{"exp":253402300799}`):                              {"9999-12-31 23:59:59", "in 7,979 years", "!milliseconds"},
 		signed(hs256, `{"exp":1e400}`):                                     {"exp       1e400\n", "not a usable time"},

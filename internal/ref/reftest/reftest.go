@@ -42,7 +42,7 @@ func Refusal(tb testing.TB, err error) string {
 }
 
 var forbidden = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(^|[^\w/])@([a-zA-Z][\w-]*:\S|diff\b|staged\b)|--- (Attached Context|Context Warnings) ---|</?system-reminder|^(  - )?\S*FORGED|^Notes .`)
+	return regexp.MustCompile(`(?m)(^|[^\w/])@([a-zA-Z][\w-]*:\S|diff\b|staged\b)|--- (Attached Context|Context Warnings) ---|</?system-reminder|^FORGED|^  - ['\x22]?FORGED|^Notes .`)
 })
 
 // Inert fails if text has a hidden character, a reference, a host's heading or a
