@@ -3,7 +3,6 @@ package resample
 import (
 	"image/color"
 	"math"
-
 	"satchel/internal/imaging/raster"
 )
 
