@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// refinements is the number of k-means rounds. More gain under 0.1 dB each.
+// refinements is the number of k-means rounds. Further ones gain little.
 const refinements = 3
 
 // A sample is a bin of the histogram, taken as one weighted colour.

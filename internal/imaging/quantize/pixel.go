@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"image"
 	"image/color"
-	"slices"
-
 	"satchel/internal/imaging/raster"
+	"slices"
 )
 
 // A Pixel is 8-bit red, green, blue and alpha, from the low byte up and not
@@ -46,7 +45,7 @@ func sortPalette(palette []Pixel) {
 type point struct{ r, g, b, a int32 }
 
 func (p Pixel) point() point {
-	c := point{int32(p & 0xff), int32(p >> 8 & 0xff), int32(p >> 16 & 0xff), int32(p >> 24)}
+	c := p.unpacked()
 	if p < Opaque {
 		c.r, c.g, c.b = (c.r*c.a+127)/255, (c.g*c.a+127)/255, (c.b*c.a+127)/255
 	}
@@ -61,6 +60,11 @@ func (c point) pixel() Pixel {
 
 // packed returns a point whose channels are within range as one number.
 func (c point) packed() Pixel { return Pixel(c.r) | Pixel(c.g)<<8 | Pixel(c.b)<<16 | Pixel(c.a)<<24 }
+
+// unpacked is the inverse of [point.packed].
+func (p Pixel) unpacked() point {
+	return point{int32(p & 0xff), int32(p >> 8 & 0xff), int32(p >> 16 & 0xff), int32(p >> 24)}
+}
 
 func (c point) sum() int32 { return c.r + c.g + c.b + c.a }
 

@@ -10,7 +10,6 @@ package quantize
 
 import (
 	"image"
-
 	"satchel/internal/imaging/raster"
 )
 
@@ -48,7 +47,8 @@ func reduce(indices []uint8, src source, colors int, dither bool) []Pixel {
 	if palette := indexExactly(indices, src, colors); palette != nil {
 		return palette
 	}
-	palette := choosePalette(countColours(src), colors)
-	remap(indices, src, palette, dither)
+	h := countColours(src)
+	palette := choosePalette(h, colors)
+	remap(indices, src, newMatcher(palette, h.mask), dither)
 	return palette
 }

@@ -2,7 +2,6 @@ package quantize
 
 import (
 	"math/bits"
-
 	"satchel/internal/imaging/bands"
 )
 
@@ -11,10 +10,27 @@ import (
 const ditherRows = 256
 
 // A matcher finds palette entries for visible colours, and remembers recent ones.
+// It looks up the middle of a small cell of colours, so that they share an answer.
 type matcher struct {
+	colours     []point
 	opaque, any *finder
+	ignored     Pixel // the bits that vary within a cell
+	middle      Pixel // what stands in for them
 	cacheBits   int
 	cache       []match
+}
+
+// newMatcher returns a matcher whose cells are half as wide as the bins of a
+// histogram with the given mask.
+func newMatcher(palette []Pixel, mask Pixel) matcher {
+	m := matcher{colours: make([]point, len(palette)), ignored: ^mask >> 1 & 0x7f7f7f}
+	m.middle = (m.ignored + 0x010101) >> 1 & m.ignored
+	for i, p := range palette {
+		m.colours[i] = p.point()
+	}
+	m.opaque = newFinder(m.colours, func(c point) bool { return c.a == 255 })
+	m.any = newFinder(m.colours, func(point) bool { return true })
+	return m
 }
 
 type match struct {
@@ -30,33 +46,25 @@ func (m matcher) forPixels(n int) *matcher {
 }
 
 func (m *matcher) index(c point) uint8 {
-	packed := c.packed()
+	packed := c.packed()&^m.ignored | m.middle
 	cached := &m.cache[packed.hash(m.cacheBits)]
 	if cached.packed != packed {
 		finder := m.any
 		if c.a == 255 {
 			finder = m.opaque
 		}
-		*cached = match{packed, finder.nearest(c)}
+		*cached = match{packed, finder.nearest(packed.unpacked())}
 	}
 	return cached.index
 }
 
 // remap fills indices, which must be zero, with an entry of a sorted palette
 // for each pixel. Transparent pixels keep the first entry, which is theirs.
-func remap(indices []uint8, src source, palette []Pixel, dither bool) {
-	colours := make([]point, len(palette))
-	for i, p := range palette {
-		colours[i] = p.point()
-	}
-	shared := matcher{
-		opaque: newFinder(colours, func(c point) bool { return c.a == 255 }),
-		any:    newFinder(colours, func(point) bool { return true }),
-	}
+func remap(indices []uint8, src source, shared matcher, dither bool) {
 	width, height := src.size.X, src.size.Y
 	if dither {
 		bands.Each((height+ditherRows-1)/ditherRows, func(band int) {
-			d := ditherer{matcher: shared.forPixels(width * min(height, ditherRows)), colours: colours}
+			d := ditherer{matcher: shared.forPixels(width * min(height, ditherRows))}
 			d.here, d.below = make([]point, width+2), make([]point, width+2)
 			buffer := make([]Pixel, width)
 			for y := band * ditherRows; y < min((band+1)*ditherRows, height); y++ {
@@ -82,7 +90,6 @@ func remap(indices []uint8, src source, palette []Pixel, dither bool) {
 // end of each row.
 type ditherer struct {
 	*matcher
-	colours []point
 	// The errors owed to this row and the next, in sixteenths, with a spare
 	// place at each end.
 	here, below []point
