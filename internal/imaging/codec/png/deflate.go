@@ -6,13 +6,12 @@ import (
 	"encoding/binary"
 	"hash/adler32"
 	"runtime"
+	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/codec"
 	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
-
-	"satchel/internal/imaging/bands"
-	"satchel/internal/imaging/codec"
 )
 
 const (
@@ -23,12 +22,11 @@ const (
 	windowBytes = 32 << 10
 )
 
-// The default effort compresses each band at quickLevel. A band that shrinks
-// by graphicRatio has long repeats, which thoroughLevel finds at little cost.
+// The levels of the default effort. The thorough one takes over twice the time
+// on a photo to save 4%, but about the same on a graphic to save 16%.
 const (
 	quickLevel    = 6
 	thoroughLevel = 7
-	graphicRatio  = 4
 )
 
 // scanlines are the rows of a picture, ready to be filtered.
@@ -102,14 +100,19 @@ func (d *deflater) compressBand(b *band, lines scanlines, top, bottom int) {
 	if top == 0 {
 		b.data = append(b.data, 0x78, 0x9c) // deflate with a 32 KiB window
 	}
-	level, last := d.effort, bottom == lines.height
-	if level == codec.DefaultEffort {
-		level = quickLevel
-	}
-	start := len(b.data)
-	b.data, b.err = w.deflate(b.data, level, window, input, last)
-	if b.err == nil && d.effort == codec.DefaultEffort && len(b.data)*graphicRatio < len(input) {
-		b.data, b.err = w.deflate(b.data[:start], thoroughLevel, window, input, last)
+	b.data, b.err = w.deflate(b.data, d.level(lines, input), window, input, bottom == lines.height)
+}
+
+// level returns the compression level for a band. Filters predict most of a
+// graphic exactly, leaving zeros.
+func (d *deflater) level(lines scanlines, filtered []byte) int {
+	switch {
+	case d.effort != codec.DefaultEffort:
+		return d.effort
+	case lines.colour == indexed || 2*bytes.Count(filtered, []byte{0}) > len(filtered):
+		return thoroughLevel
+	default:
+		return quickLevel
 	}
 }
 

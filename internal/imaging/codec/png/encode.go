@@ -9,11 +9,10 @@ import (
 	"image/color"
 	"io"
 	"math"
-	"slices"
-	"time"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
+	"slices"
+	"time"
 )
 
 // An encoder writes one file.
@@ -30,7 +29,7 @@ type encoder struct {
 func encode(ctx context.Context, w io.Writer, header codec.Header, frames codec.Frames, options codec.Options) ([]string, error) {
 	e := &encoder{w: w, header: header, deflater: deflater{effort: options.Effort}}
 	if options.Effort == codec.DefaultEffort {
-		e.note(fmt.Sprintf("PNG compression level %d, and %d for flat areas", quickLevel, thoroughLevel))
+		e.note(fmt.Sprintf("PNG compression level %d for photographic areas, %d for flat ones", quickLevel, thoroughLevel))
 	} else {
 		e.note(fmt.Sprintf("PNG compression level %d", options.Effort))
 	}

@@ -12,15 +12,14 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
-	"slices"
-	"strings"
-	"testing"
-	"time"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/testenv"
+	"slices"
+	"strings"
+	"testing"
+	"time"
 )
 
 var (

@@ -3,9 +3,8 @@ package png
 import (
 	"bytes"
 	"math/rand/v2"
-	"testing"
-
 	"satchel/internal/imaging/simd/simdtest"
+	"testing"
 )
 
 // predict is the filters as §9.2 and §9.4 define them.

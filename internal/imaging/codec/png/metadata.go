@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/meta"
+	"slices"
 )
 
 const metresPerInch = 0.0254

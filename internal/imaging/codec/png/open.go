@@ -7,7 +7,6 @@ import (
 	"image"
 	"image/color"
 	"math"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
 )

@@ -8,7 +8,6 @@ package png
 
 import (
 	"bytes"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
 )

@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"satchel/internal/imaging/codec"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/zlib"
-
-	"satchel/internal/imaging/codec"
 )
 
 const (

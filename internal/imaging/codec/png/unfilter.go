@@ -3,7 +3,6 @@ package png
 import (
 	"encoding/binary"
 	"fmt"
-
 	"satchel/internal/imaging/simd"
 )
 
