@@ -13,15 +13,14 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
-	"testing"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/testenv"
+	"slices"
+	"strings"
+	"testing"
 )
 
 // viewed composes an animation in the plainest way, as a browser shows it.
@@ -181,7 +180,7 @@ func handMade(screen image.Point, blocks ...[]byte) []byte {
 func block(region image.Rectangle, index byte) []byte {
 	var code bytes.Buffer
 	w := lzw.NewWriter(&code, lzw.LSB, 3)
-	w.Write(bytes.Repeat([]byte{index}, min(area(region), 1000)))
+	_, _ = w.Write(bytes.Repeat([]byte{index}, min(area(region), 1000)))
 	w.Close()
 	descriptor := appendPoint(appendPoint([]byte{imageSeparator}, region.Min), region.Size())
 	return slices.Concat(descriptor, []byte{0, 3, byte(code.Len())}, code.Bytes(), []byte{0})
@@ -230,18 +229,17 @@ func TestHarmlessFlaws(t *testing.T) {
 	}
 }
 
-func decodeError(ctx context.Context, file []byte) (frames int, err error) {
+func decodeError(ctx context.Context, file []byte) error {
 	p, err := Codec.Open(file)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	for _, err := range p.Decode(ctx, 1) {
 		if err != nil {
-			return frames, err
+			return err
 		}
-		frames++
 	}
-	return frames, nil
+	return nil
 }
 
 func TestDamageIsAnError(t *testing.T) {
@@ -254,13 +252,13 @@ func TestDamageIsAnError(t *testing.T) {
 		"on a screen of 3x2":       {red, block(image.Rect(0, 0, 60000, 60000), 1)},
 		"holds no picture":         {},
 	} {
-		if _, err := decodeError(t.Context(), handMade(screen, blocks...)); err == nil || !strings.Contains(err.Error(), want) {
+		if err := decodeError(t.Context(), handMade(screen, blocks...)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := decodeError(cancelled, handMade(screen, red)); !errors.Is(err, context.Canceled) {
+	if err := decodeError(cancelled, handMade(screen, red)); !errors.Is(err, context.Canceled) {
 		t.Errorf("when cancelled: %v", err)
 	}
 }
@@ -269,7 +267,7 @@ func TestTruncationIsReported(t *testing.T) {
 	file := write(t, codectest.Scene(rgb, 12, 9, 1), codectest.Scene(rgb, 12, 9, 2))
 	accepted := 0
 	for n := len("GIF89a"); n < len(file); n++ {
-		if _, err := decodeError(t.Context(), file[:n]); err == nil {
+		if err := decodeError(t.Context(), file[:n]); err == nil {
 			accepted++
 		} else if !errors.Is(err, codec.ErrTruncated) {
 			t.Fatalf("cut at %d: %v", n, err)
@@ -309,7 +307,7 @@ func TestXMPFromExiftool(t *testing.T) {
 	}
 	edited, err := Codec.EditBlocks(file, func(kind meta.Kind, block []byte) {
 		if kind == meta.XMP {
-			clear(block[bytes.Index(block, []byte("Atlantis")):][:len("Atlantis")])
+			copy(block, bytes.ReplaceAll(block, []byte("Atlantis"), make([]byte, len("Atlantis"))))
 		}
 	})
 	if err != nil {

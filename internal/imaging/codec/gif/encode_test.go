@@ -11,15 +11,14 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
-	"slices"
-	"strings"
-	"testing"
-	"time"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/testenv"
+	"slices"
+	"strings"
+	"testing"
+	"time"
 )
 
 var (
@@ -277,6 +276,27 @@ func TestEncodeStops(t *testing.T) {
 	} {
 		if _, err := Codec.Encode(t.Context(), io.Discard, codectest.Describe(m, m), frames, usual); err == nil {
 			t.Errorf("%s: no error", name)
+		}
+	}
+}
+
+func TestSlowFadeDoesNotStick(t *testing.T) {
+	frames := make([]*raster.Image, 30)
+	for i := range frames {
+		frames[i] = codectest.Scene(rgb, 60, 40, 1)
+		for j := range frames[i].Planes[0].Pix {
+			frames[i].Planes[0].Pix[j] -= uint8(i)
+		}
+	}
+	file := write(t, frames...)
+	if g := standard(t, file); g.Image[1].Rect != image.Rect(0, 0, 1, 1) {
+		t.Errorf("a change of one level redrew %v", g.Image[1].Rect)
+	}
+	_, decoded := codectest.Decode(t, Codec, file)
+	squaredError := func(i int) float64 { return 3 * 255 * 255 / math.Pow(10, codectest.PSNR(decoded[i], frames[i])/10) }
+	for i := range frames {
+		if got, limit := squaredError(i), squaredError(0)+tolerance; got > limit {
+			t.Errorf("frame %d has a squared error of %.1f, above %.1f", i, got, limit)
 		}
 	}
 }

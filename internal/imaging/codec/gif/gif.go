@@ -8,10 +8,9 @@ package gif
 
 import (
 	"bytes"
-	"time"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
+	"time"
 )
 
 // Codec is the GIF format.

@@ -4,9 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"slices"
-
 	"satchel/internal/imaging/codec"
+	"slices"
 )
 
 const (

@@ -8,11 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	"slices"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
+	"slices"
 )
 
 func open(data []byte) (*codec.Picture, error) {
@@ -27,7 +26,11 @@ func open(data []byte) (*codec.Picture, error) {
 	header := codec.Header{Frames: make([]codec.Frame, 0, count), Plays: 1, Lossless: true}
 	blocks, state := start, screenState{screen: screen, blank: true}
 	blocks.extension = func(label byte, body subBlocks) { readExtension(&header, label, body) }
-	for f := range blocks.frames() {
+	for f, damage := range blocks.frames() {
+		if damage != nil { // listed, so that decoding fails there
+			header.Frames = append(header.Frames, codec.Frame{Size: screen.Max, Layout: raster.Layout{Model: raster.Indexed}})
+			break
+		}
 		shown := state.with(f)
 		header.Frames = append(header.Frames, codec.Frame{Size: screen.Max, Layout: shown.layout(), Delay: f.delay})
 		state = state.after(f, shown)

@@ -6,9 +6,8 @@ import (
 	"fmt"
 	"image"
 	"iter"
-	"time"
-
 	"satchel/internal/imaging/codec"
+	"time"
 )
 
 // A frame is one stored image with its graphic control extension.

@@ -3,7 +3,6 @@ package gif
 import (
 	"bytes"
 	"image"
-
 	"satchel/internal/imaging/raster"
 )
 

@@ -7,9 +7,8 @@ import (
 	"errors"
 	"image/color"
 	"math/bits"
-	"slices"
-
 	"satchel/internal/imaging/quantize"
+	"slices"
 )
 
 // A colourTable is a table to be written (§19, §21).

@@ -2,9 +2,8 @@ package gif
 
 import (
 	"image"
-	"slices"
-
 	"satchel/internal/imaging/quantize"
+	"slices"
 )
 
 // An update is a frame on its way to the file: what must be drawn to get from
@@ -45,6 +44,9 @@ func threshold(pixels []quantize.Pixel) (changed bool) {
 func (u *update) follow(before *update, alpha bool) {
 	whole := u.region
 	u.before = before.pixels
+	if !u.exact {
+		settle(u.pixels, u.before)
+	}
 	if alpha {
 		if gone := u.bounds(whole, vanishedSpan); !gone.Empty() {
 			before.region, before.disposal = before.region.Union(gone), restoreBackground
@@ -57,6 +59,25 @@ func (u *update) follow(before *update, alpha bool) {
 	u.region = u.bounds(whole, changedSpan).Union(u.bounds(u.stale, visibleSpan))
 	if u.region.Empty() {
 		u.region = image.Rect(0, 0, 1, 1) // viewers skip an empty frame
+	}
+}
+
+// tolerance is the squared distance within which a pixel of a quantised frame
+// counts as unchanged. Quantising it anew would move it about as far.
+const tolerance = 12
+
+// settle gives pixels that have hardly changed their former colour. The next
+// frame is compared with the result, so small changes cannot add up unseen.
+func settle(now, before []quantize.Pixel) {
+	for i, was := range before[:len(now)] {
+		if now[i] == was {
+			continue
+		}
+		p, q := now[i].NRGBA(), was.NRGBA()
+		r, g, b, a := int(p.R)-int(q.R), int(p.G)-int(q.G), int(p.B)-int(q.B), int(p.A)-int(q.A)
+		if r*r+g*g+b*b+a*a <= tolerance {
+			now[i] = was
+		}
 	}
 }
 
