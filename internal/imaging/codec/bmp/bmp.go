@@ -8,7 +8,6 @@ package bmp
 import (
 	"encoding/binary"
 	"math"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
 )

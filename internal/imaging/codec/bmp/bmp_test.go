@@ -11,17 +11,16 @@ import (
 	"image"
 	"io"
 	"math"
-	"slices"
-	"strings"
-	"testing"
-
-	xbmp "golang.org/x/image/bmp"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/testenv"
+	"slices"
+	"strings"
+	"testing"
+
+	xbmp "golang.org/x/image/bmp"
 )
 
 var usual = codec.Options{Effort: codec.DefaultEffort}

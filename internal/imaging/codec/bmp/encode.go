@@ -8,7 +8,6 @@ import (
 	"image/color"
 	"io"
 	"math"
-
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"

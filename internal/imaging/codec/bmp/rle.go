@@ -3,7 +3,6 @@ package bmp
 import (
 	"context"
 	"errors"
-
 	"satchel/internal/imaging/raster"
 )
 
