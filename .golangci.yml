@@ -36,4 +36,9 @@ linters:
     presets: [std-error-handling]
 
 formatters:
-  enable: [gofumpt]
+  enable: [gci, gofumpt]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]
+    gofumpt:
+      module-path: satchel
