@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"slices"
 
+	"satchel/internal/imaging/bands"
 	"satchel/internal/imaging/codec"
+	"satchel/internal/imaging/codec/webp/mask"
 	"satchel/internal/imaging/raster"
 )
 
@@ -78,4 +81,50 @@ func (f alphaFilter) undo(plane raster.Plane) {
 		}
 		above = row
 	}
+}
+
+// encodeAlpha returns the contents of an ALPH chunk that holds plane exactly.
+func encodeAlpha(plane raster.Plane) []byte {
+	filter := bestFilter(plane)
+	samples := filter.apply(plane)
+	method, data := byte(alphaLossless), mask.Encode(samples, plane.Width)
+	if len(data) >= len(samples) {
+		method, data = alphaRaw, samples
+	}
+	return append([]byte{method | byte(filter)<<2}, data...)
+}
+
+// bestFilter tries each filter on strips of rows: all of a small plane, and an
+// eighth of a large one.
+func bestFilter(plane raster.Plane) alphaFilter {
+	const strip, small = 16, 1 << 17
+	period := strip * min(1+plane.Width*plane.Height/small, 8)
+	var sizes [filterGradient + 1]int
+	bands.Each(len(sizes), func(filter int) {
+		for top := 0; top < plane.Height; top += period {
+			rows := plane.Sub(image.Rect(0, top, plane.Width, min(top+strip, plane.Height)))
+			sizes[filter] += len(mask.Encode(alphaFilter(filter).apply(rows), plane.Width))
+		}
+	})
+	return alphaFilter(slices.Index(sizes[:], slices.Min(sizes[:])))
+}
+
+// apply returns the plane's rows one after another, less their predictions.
+func (f alphaFilter) apply(plane raster.Plane) []uint8 {
+	residue := raster.NewPlane(plane.Width, plane.Height, false)
+	bands.Rows(plane.Height, plane.Width, func(top, bottom int) {
+		for y := top; y < bottom; y++ {
+			var above []uint8
+			if y > 0 {
+				above = plane.Row(y - 1)
+			}
+			row, out := plane.Row(y), residue.Row(y)
+			if copy(out, row); f != filterNone {
+				for x := range out {
+					out[x] -= f.predict(row, above, x)
+				}
+			}
+		}
+	})
+	return residue.Pix
 }
