@@ -1,7 +1,6 @@
 package meta
 
 import (
-	"bytes"
 	"crypto/md5"
 	"fmt"
 	"slices"
@@ -39,7 +38,7 @@ func outlineOf(packet []byte) outline {
 			o.properties = append(o.properties, n.whole)
 		case n.isDescription():
 			o.descriptions = append(o.descriptions, n)
-		case n.name == name{nsRDF, "about"} && n.parent.isDescription() && slices.Contains(n.parent.attrs, n):
+		case n.name == name{nsRDF, "about"} && n.parent.isDescription() && n.isAttribute():
 			o.about = string(packet[n.content.start-1 : n.content.end+1])
 		case n.name == name{nsRDF, "RDF"}:
 			o.end = n.content.end
@@ -80,27 +79,46 @@ func link(main, extended []byte) (_, _ []byte) {
 }
 
 // MergeXMP returns s with all its XMP in the main packet, for the formats that
-// set no limit to its size.
+// set no limit to its size. An extended packet that cannot be merged is named in Other.
 func (s Set) MergeXMP() Set {
 	main, _ := link(s.XMP, nil)
-	extended := outlineOf(s.ExtendedXMP)
-	if end := outlineOf(main).end; end > 0 {
-		var edits edits
-		room := len(s.ExtendedXMP) + maxJPEGXMP // for declarations, which are repeated
-		for _, description := range extended.descriptions {
-			declarations := inherited(description)
-			if room -= len(declarations); room < 0 {
-				break
-			}
-			whole, split := description.whole, description.whole.start+len("<")+len(description.tag)
-			edits.insert(end, string(s.ExtendedXMP[whole.start:split])+declarations+string(s.ExtendedXMP[split:whole.end]))
-		}
-		main = edits.apply(main)
-	} else if len(extended.properties) > 0 {
-		main = s.ExtendedXMP
-	}
+	extended := s.ExtendedXMP
 	s.XMP, s.ExtendedXMP = main, nil
+	if len(extended) == 0 {
+		return s
+	}
+	end := outlineOf(main).end
+	switch descriptions := portableDescriptions(extended); {
+	case descriptions == "":
+		s.Other = append(slices.Clip(s.Other), "extended XMP")
+	case end == 0:
+		s.XMP = extended
+	default:
+		s.XMP = slices.Concat(main[:end], []byte(descriptions), main[end:])
+	}
 	return s
+}
+
+// portableDescriptions returns a packet's descriptions, each with all the
+// namespace declarations that it needs in another packet. It returns nothing if
+// repeating those would multiply the size.
+func portableDescriptions(packet []byte) string {
+	var text strings.Builder
+	room := 4*len(packet) + 1<<20
+	for _, d := range outlineOf(packet).descriptions {
+		room -= d.whole.len()
+		for ancestor := d.parent; ancestor != nil; ancestor = ancestor.parent {
+			room -= ancestor.content.start - ancestor.whole.start
+		}
+		if room < 0 {
+			return ""
+		}
+		afterName := d.whole.start + len("<") + len(d.tag)
+		text.Write(packet[d.whole.start:afterName])
+		text.WriteString(inherited(d))
+		text.Write(packet[afterName:d.whole.end])
+	}
+	return text.String()
 }
 
 // inherited returns the namespace declarations that an element takes from its
@@ -124,14 +142,11 @@ func inherited(element *node) string {
 // long, its padding goes, and then its largest properties move to the extended
 // packet. A malformed packet is left as it is.
 func (s Set) SplitXMP() Set {
-	if len(s.XMP) <= maxJPEGXMP {
+	if len(s.XMP) <= maxJPEGXMP || outlineOf(s.XMP).end == 0 {
 		return s
 	}
-	packet := s.MergeXMP().XMP
-	o := outlineOf(packet)
-	if o.end == 0 {
-		return s
-	}
+	s = s.MergeXMP()
+	packet, o := s.XMP, outlineOf(s.XMP)
 	const wrapperAndPointer = 400
 	size := o.root.len() + wrapperAndPointer + len(o.about)
 	slices.SortStableFunc(o.properties, func(a, b span) int { return b.len() - a.len() })
@@ -149,7 +164,7 @@ func (s Set) SplitXMP() Set {
 	}
 	s.XMP, s.ExtendedXMP = link(main.apply(packet), extended.apply(packet))
 	if len(s.XMP) > maxJPEGXMP { // even without properties
-		s.XMP, s.ExtendedXMP = link([]byte(emptyPacket), bytes.Clone(packet[o.root.start:o.root.end]))
+		s.XMP, s.ExtendedXMP = link([]byte(emptyPacket), packet[o.root.start:o.root.end])
 	}
 	return s
 }

@@ -35,13 +35,20 @@ func (s *sweep) exif(block []byte) {
 	e := exifSweep{sweep: s, r: r, maker: text(first.Get(ifd.Make))}
 	e.dir(first)
 	for i := 0; i < len(e.pending); i++ {
-		e.dir(e.read(e.pending[i]))
+		dir, erase := e.read(e.pending[i]), s.erase
+		s.erase = erase && !garbled(dir)
+		e.dir(dir)
+		s.erase = erase
 	}
 	// These come last, so that a stray link to one of the others erases nothing.
 	for _, offset := range e.gps {
 		e.gpsDir(e.read(offset))
 	}
 }
+
+// garbled reports whether a directory's table may be other data, such as
+// pixels, reached by a stray link or a damaged count. That is never written to.
+func garbled(dir ifd.Dir) bool { return len(dir.Lost) > len(dir.Fields) }
 
 // read returns an empty directory for one that is absent or was searched already.
 func (e *exifSweep) read(offset uint64) ifd.Dir {
@@ -110,11 +117,11 @@ func (e *exifSweep) gpsDir(dir ifd.Dir) {
 		return
 	}
 	for _, f := range dir.Fields {
-		if isGPS(f) || len(dir.Lost) == 0 {
+		if isGPS(f) || !garbled(dir) {
 			e.wipe(f.Value)
 		}
 	}
-	if !dir.Cut { // or else a damaged count has made all that follows its table
+	if !garbled(dir) {
 		e.wipe(dir.Table)
 	}
 }
@@ -133,12 +140,13 @@ func (e *exifSweep) note(note ifd.Field) bool {
 	if !ok || slices.ContainsFunc(dir.Lost, func(tag ifd.Tag) bool { return slices.Contains(format.places, tag) }) {
 		return allZero(note.Value)
 	}
+	aligned := format.aligned(note, dir)
 	for _, f := range dir.Fields {
 		if !slices.Contains(format.places, f.Tag) {
 			continue
 		}
-		if !format.relative && (f.At < note.At || f.At+len(f.Value) > note.At+len(note.Value)) {
-			return false // an editor moved the note, and its offsets point at other things
+		if !aligned {
+			return false
 		}
 		e.wipe(f.Value)
 	}

@@ -61,10 +61,13 @@ func containsAny(data []byte, marks ...string) bool {
 // A videoSweep searches the boxes of one video.
 type videoSweep struct {
 	*sweep
-	file []byte
+	file       []byte
+	fragmented bool // some samples are listed outside their track's table
 }
 
-func (s *sweep) video(file []byte) { videoSweep{s, file}.boxes(file, 0) }
+func (s *sweep) video(file []byte) {
+	videoSweep{s, file, descend(file, "moof") != nil}.boxes(file, 0)
+}
 
 func (v videoSweep) boxes(data []byte, depth int) {
 	const maxDepth = 8
@@ -156,11 +159,7 @@ func (v videoSweep) track(table []byte) {
 			located = located || mentions(entry.body, "location", "gps")
 		}
 	}
-	if !located {
-		return
-	}
-	// A fragmented file lists its samples outside the table.
-	if !v.wipeSamples(table) || !v.afford(len(v.file)/64) || descend(v.file, "moof") != nil {
+	if located && (!v.wipeSamples(table) || v.fragmented) {
 		v.found = true
 	}
 }

@@ -3,6 +3,7 @@ package meta
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"slices"
 	"strings"
 
@@ -80,6 +81,24 @@ func (format noteFormat) read(block []byte, note ifd.Field) (ifd.Dir, bool) {
 	return dir, err == nil && !dir.Cut
 }
 
+// aligned reports whether a note's offsets lead to its values, the first of
+// which follows the directory. They do not if an editor moved the note, or if
+// this model counts them from somewhere else.
+func (format noteFormat) aligned(note ifd.Field, dir ifd.Dir) bool {
+	if format.relative {
+		return true
+	}
+	const inline, slack = 4, 16 // some makers omit the next offset, and some pad
+	first := math.MaxInt
+	for _, f := range dir.Fields {
+		if len(f.Value) > inline {
+			first = min(first, f.At)
+		}
+	}
+	gap := first - (note.At + format.dir + len(dir.Table))
+	return -inline <= gap && gap <= slack
+}
+
 // anchorNote keeps the maker note valid in a new block: at its old offset,
 // unless it is known to be movable. One that is too far into a TIFF file to stay
 // there is left out.
@@ -97,7 +116,7 @@ func (c *copier) anchorNote(photo *ifd.Tree, maker string) {
 		c.left = append(c.left, "maker note")
 	default:
 		note.Pinned = true
-		if dir, ok := format.read(c.r.Data, *note); known && ok {
+		if dir, ok := format.read(c.r.Data, *note); known && ok && format.aligned(*note, dir) {
 			enclose(note, dir)
 		}
 	}

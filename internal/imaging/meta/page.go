@@ -2,7 +2,6 @@ package meta
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 	"slices"
 
@@ -33,9 +32,6 @@ func (s Set) Page() (*ifd.Tree, []string) {
 	var r revision
 	root := r.readEXIF(s.EXIF)
 	r.removeThumbnail(root)
-	if len(s.EXIF) == 0 {
-		root = ifd.NewTree(binary.LittleEndian)
-	}
 	root.Delete(codingTags...)
 	// These are for compressed pictures only (Exif 4.6.8).
 	root.Sub(ifd.ExifIFD).Delete(ifd.ComponentsConfiguration, ifd.CompressedBitsPerPixel,

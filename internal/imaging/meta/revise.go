@@ -90,7 +90,7 @@ func (r *revision) readEXIF(block []byte) *ifd.Tree {
 		if len(block) > 0 {
 			r.removed("unreadable EXIF block")
 		}
-		return ifd.NewTree(binary.BigEndian)
+		return ifd.NewTree(binary.LittleEndian)
 	}
 	c := newCopier(reader)
 	root := c.first(first)

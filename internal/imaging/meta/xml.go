@@ -41,6 +41,8 @@ type node struct {
 	tag    string // the name as written
 }
 
+func (n *node) isAttribute() bool { return n.packet[n.whole.start] != '<' }
+
 func (n *node) text() []byte { return n.packet[n.content.start:n.content.end] }
 
 // walkXML visits every attribute and element, each once it is complete: an
