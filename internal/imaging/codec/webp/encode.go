@@ -21,6 +21,8 @@ const (
 	maxPlays = 1<<16 - 1
 )
 
+var errWrongFrames = errors.New("the frames are not the ones that the header describes")
+
 func encode(ctx context.Context, w io.Writer, header codec.Header, frames codec.Frames, options codec.Options) ([]string, error) {
 	s := settingsFor(options)
 	c := container{
@@ -36,7 +38,7 @@ func encode(ctx context.Context, w io.Writer, header codec.Header, frames codec.
 			return nil, err
 		}
 		if len(c.frames) == len(header.Frames) || m.Size() != c.canvas {
-			return nil, errors.New("the frames are not the ones that the header describes")
+			return nil, errWrongFrames
 		}
 		area := changedArea(previous, m)
 		b, err := s.compress(ctx, m.Crop(area))
@@ -46,6 +48,9 @@ func encode(ctx context.Context, w io.Writer, header codec.Header, frames codec.
 		delay := min(header.Frames[len(c.frames)].Delay.Round(time.Millisecond), maxDelay)
 		c.frames = append(c.frames, frame{bitstream: b, at: area.Min, delay: delay})
 		previous = m
+	}
+	if len(c.frames) < len(header.Frames) {
+		return nil, errWrongFrames
 	}
 	return append([]string{s.String()}, lostTiming(header)...), c.write(w)
 }
