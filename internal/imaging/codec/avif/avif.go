@@ -28,12 +28,14 @@ var Codec = &codec.Codec{
 	Encode: func(ctx context.Context, w io.Writer, header codec.Header, frames codec.Frames, options codec.Options) ([]string, error) {
 		return encode(ctx, current(), w, header, frames, options)
 	},
-	Accepts:    accepts,
-	Sequence:   codec.Animation,
-	Carries:    codec.Carries{EXIF: true, ICC: true, XMP: true},
-	MaxSide:    maxSide,
-	DecodeCost: 12,
-	EncodeCost: 28,
+	Accepts:  accepts,
+	Sequence: codec.Animation,
+	Carries:  codec.Carries{EXIF: true, ICC: true, XMP: true},
+	MaxSide:  maxSide,
+	// Measured with the embedded codec on 8-bit pictures that are not grids, the
+	// dearest usual case. The system's library needs about 3 and 18.
+	DecodeCost: 21,
+	EncodeCost: 22,
 }
 
 // maxSide is where libavif, and so every browser, stops reading.

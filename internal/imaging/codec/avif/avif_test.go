@@ -6,7 +6,6 @@ import (
 	"image"
 	"image/png"
 	"io"
-
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,6 +40,13 @@ func eachEngine(t *testing.T, test func(t *testing.T, c *codec.Codec)) {
 	t.Helper()
 	t.Run("embedded", func(t *testing.T) { test(t, on(embedded{})) })
 	t.Run("system", func(t *testing.T) { test(t, on(system(t))) })
+}
+
+func TestEngine(t *testing.T) {
+	description, fix := Engine()
+	if isEmbedded := strings.HasPrefix(description, "embedded libavif"); isEmbedded != strings.Contains(fix, "For faster AVIF") {
+		t.Errorf("got %q, %q", description, fix)
+	}
 }
 
 // look fails the test unless two pictures are alike to a PSNR.

@@ -9,6 +9,7 @@ import (
 	"image"
 	"iter"
 
+	"satchel/internal/imaging/bands"
 	"satchel/internal/imaging/codec/heif"
 	"satchel/internal/imaging/codec/wasm"
 	"satchel/internal/imaging/raster"
@@ -123,7 +124,7 @@ func fromRGBA(rgba []byte, s heif.Stream) *heif.Decoded {
 		return heif.Plane{Bytes: rgba[i*size:], Stride: 4 * size * s.Size.X, Step: 4 * size}
 	}
 	picture := &heif.Decoded{
-		Format: heif.Format{Depth: 8 * size, Subsampling: image.Pt(1, 1), Matrix: heif.MatrixIdentity, FullRange: true},
+		Format: heif.Format{Depth: 8 * size, Subsampling: image.Pt(1, 1), NCLX: heif.NCLX{Matrix: heif.MatrixIdentity, FullRange: true}},
 		Size:   s.Size,
 		Planes: []heif.Plane{channel(1), channel(2), channel(0)},
 	}
@@ -136,13 +137,22 @@ func fromRGBA(rgba []byte, s heif.Stream) *heif.Decoded {
 // resubsampled recovers the chroma planes. The module enlarges 8-bit chroma by
 // repeating samples, which would leave steps along coloured edges.
 func resubsampled(rgba []byte, s heif.Stream) *heif.Decoded {
-	m := raster.New(raster.Layout{Model: raster.RGB, Alpha: true}, s.Size.X, s.Size.Y)
-	for y := range m.Height {
-		m.UnpackRow(y, rgba[4*m.Width*y:])
-	}
-	m = m.ToYCbCr(subsampling(s))
-	picture := &heif.Decoded{Format: heif.Format{Depth: 8, Subsampling: m.Subsampling, Matrix: heif.MatrixBT601, FullRange: true}, Size: s.Size}
-	for _, plane := range m.Planes[:3] {
+	const stripHeight = 64 // even, so that strips share no chroma
+	m := raster.NewSubsampled(raster.Layout{Model: raster.YCbCr}, s.Size.X, s.Size.Y, subsampling(s))
+	bands.Each(ceilDiv(m.Height, stripHeight), func(index int) {
+		top := index * stripHeight
+		strip := raster.New(raster.Layout{Model: raster.RGB, Alpha: true}, m.Width, min(stripHeight, m.Height-top))
+		for y := range strip.Height {
+			strip.UnpackRow(y, rgba[4*m.Width*(top+y):])
+		}
+		for i, from := range strip.ToYCbCr(m.Subsampling).Planes[:3] {
+			for y := range from.Height {
+				copy(m.Planes[i].Row(top/m.Step(i).Y+y), from.Row(y))
+			}
+		}
+	})
+	picture := &heif.Decoded{Format: heif.Format{Depth: 8, Subsampling: m.Subsampling, NCLX: *heif.Unprofiled(true)}, Size: s.Size}
+	for _, plane := range m.Planes {
 		picture.Planes = append(picture.Planes, heif.Plane{Bytes: plane.Pix, Stride: plane.Stride, Step: 1})
 	}
 	return picture

@@ -113,8 +113,9 @@ func newEncoder(engine engine, header codec.Header, options codec.Options) *enco
 		e.grid, e.colour.format = split(first.Size, e.colour.format)
 	}
 	e.file.Colour = e.grid.layer()
-	if e.file.Colour.NCLX = heif.Unprofiled(true); len(header.Meta.ICC) == 0 {
-		e.file.Colour.NCLX.Primaries, e.file.Colour.NCLX.Transfer = heif.PrimariesBT709, heif.TransferSRGB
+	e.file.Colour.NCLX = heif.SRGB()
+	if len(header.Meta.ICC) > 0 {
+		e.file.Colour.NCLX = heif.Unprofiled(true)
 	}
 	if first.Layout.Alpha {
 		e.file.Alpha = new(e.grid.layer())
@@ -152,8 +153,11 @@ func (e *encoder) flush(ctx context.Context, batch int) error {
 		return err
 	}
 	for i, job := range jobs {
-		coded[i].Samples = append(job.into.Samples, coded[i].Samples...) //nolint:gocritic // the longer stream replaces the shorter
-		*job.into = coded[i]
+		if stream := job.into; stream.Samples == nil {
+			*stream = coded[i]
+		} else {
+			stream.Samples = append(stream.Samples, coded[i].Samples...)
+		}
 	}
 	return nil
 }
@@ -171,6 +175,7 @@ func (e *encoder) run(ctx context.Context, j job) (heif.Stream, error) {
 		err = file.Damage
 	}
 	if err != nil {
+		// Not wrapped, or it would pass for damage in the user's file.
 		return heif.Stream{}, errors.New("libavif wrote a file that cannot be read: " + err.Error())
 	}
 	return file.Colour.Cells[0], nil

@@ -10,7 +10,7 @@ import (
 const (
 	// minGridPixels keeps pictures for screens whole, as not every viewer reads grids.
 	minGridPixels = 4 << 20
-	// maxWholePixels is the most that the embedded encoder codes in about 1 GB.
+	// maxWholePixels is the most that the embedded encoder codes in about 600 MB.
 	maxWholePixels = 25_000_000
 	// cellSide trades the bytes lost at the cells' edges against parallel work.
 	cellSide = 1024
@@ -33,8 +33,8 @@ func split(size image.Point, format pixelFormat) (grid, pixelFormat) {
 	if odd {
 		format = yuv444
 	}
-	even := func(side int) int { return 8 * ceilDiv(ceilDiv(side, ceilDiv(side, cellSide)), 8) }
-	return grid{size, image.Pt(even(size.X), even(size.Y))}, format
+	cellFor := func(side int) int { return 8 * ceilDiv(ceilDiv(side, ceilDiv(side, cellSide)), 8) }
+	return grid{size, image.Pt(cellFor(size.X), cellFor(size.Y))}, format
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -66,10 +66,10 @@ func (lib *libavif) Decode(ctx context.Context, s heif.Stream, nclx *heif.NCLX, 
 }
 
 func (m *avifImage) decoded(nclx *heif.NCLX) *heif.Decoded {
-	picture := &heif.Decoded{Size: image.Pt(int(m.width), int(m.height)), Format: heif.Format{
-		Depth: int(m.depth), Subsampling: m.yuvFormat.subsampling(),
-		Matrix: nclx.Matrix, Primaries: nclx.Primaries, FullRange: nclx.FullRange,
-	}}
+	picture := &heif.Decoded{
+		Format: heif.Format{Depth: int(m.depth), Subsampling: m.yuvFormat.subsampling(), NCLX: *nclx},
+		Size:   image.Pt(int(m.width), int(m.height)),
+	}
 	for i, samples := range m.yuvPlanes {
 		if i == 0 || m.yuvFormat != yuv400 {
 			picture.AddPlane(samples, int(m.yuvRowBytes[i]))

@@ -23,13 +23,13 @@ var Codec = &codec.Codec{
 	Match:      match,
 	Open:       func(data []byte) (*codec.Picture, error) { return open(systemLibrary, data) },
 	EditBlocks: heif.EditBlocks,
-	DecodeCost: 6,
+	DecodeCost: 8, // for one 10-bit cell; a phone's grid needs about 2
 }
 
 // A library is a build of libheif that can decode HEVC. It is used concurrently.
 type library interface {
-	// decode passes the primary image of a file to use.
-	decode(file []byte, use func(*heif.Decoded)) error
+	// decode passes the stream's picture to use.
+	decode(s heif.Stream, nclx *heif.NCLX, use func(*heif.Decoded)) error
 	fmt.Stringer
 }
 
@@ -63,6 +63,9 @@ func open(load func() (library, error), data []byte) (*codec.Picture, error) {
 			}
 		}
 	}
+	if file.Colour.NCLX == nil {
+		file.Colour.NCLX = codedColour(file.Colour.Cells[0])
+	}
 	if file.Alpha != nil { // libheif and Apple take alpha's samples as they are
 		file.Alpha.NCLX = heif.Unprofiled(true)
 	}
@@ -88,5 +91,5 @@ func (d decoder) decode(s heif.Stream, nclx *heif.NCLX, use func(*heif.Decoded))
 	if err != nil {
 		return &codec.UnsupportedError{Feature: "decoding HEIC without libheif", Fix: fixFor(err)}
 	}
-	return lib.decode(s.File(nclx), use)
+	return lib.decode(s, nclx, use)
 }

@@ -18,13 +18,10 @@ import (
 // Values of libheif's enumerations, from libheif/heif.h.
 const (
 	compressionHEVC = 1
-	undefined       = 99 // a colour space or chroma format: leave it as it was coded
 
-	spaceRGB, spaceMonochrome = 1, 2
-	chroma420, chroma422      = 1, 2
-
-	channelY, channelCb, channelCr = 0, 1, 2
-	channelR, channelG, channelB   = 3, 4, 5
+	spaceYCbCr, spaceMonochrome = 0, 2
+	chroma420, chroma422        = 1, 2 // as in HEVC
+	channelY                    = 0    // Cb and Cr follow
 
 	errorUnsupportedFeature = 4
 )
@@ -35,16 +32,6 @@ type heifError struct {
 	code    int32
 	_       int32 // subcode
 	message *byte // owned by the context
-}
-
-// heifNCLX is the start of struct heif_color_profile_nclx.
-type heifNCLX struct {
-	_         structs.HostLayout
-	_         uint8 // version
-	primaries int32
-	_         int32 // transfer_characteristics
-	matrix    int32
-	fullRange uint8
 }
 
 // The library's opaque pointers.
@@ -70,12 +57,9 @@ type libheif struct {
 	decodeImage   func(h heifHandle, m *heifImage, space, chroma int32, options uintptr) heifError
 
 	imageRelease  func(heifImage)
-	space, chroma func(heifImage) int32
 	width, height func(m heifImage, channel int32) int32
 	depth         func(m heifImage, channel int32) int32
 	plane         func(m heifImage, channel int32, stride *int32) *byte
-	nclx          func(heifImage, **heifNCLX) heifError
-	nclxFree      func(*heifNCLX)
 }
 
 func loadSystem() (library, error) {
@@ -94,14 +78,10 @@ func loadSystem() (library, error) {
 		"heif_image_handle_release":                  &lib.handleRelease,
 		"heif_decode_image":                          &lib.decodeImage,
 		"heif_image_release":                         &lib.imageRelease,
-		"heif_image_get_colorspace":                  &lib.space,
-		"heif_image_get_chroma_format":               &lib.chroma,
 		"heif_image_get_width":                       &lib.width,
 		"heif_image_get_height":                      &lib.height,
 		"heif_image_get_bits_per_pixel_range":        &lib.depth,
 		"heif_image_get_plane_readonly":              &lib.plane,
-		"heif_image_get_nclx_color_profile":          &lib.nclx,
-		"heif_nclx_color_profile_free":               &lib.nclxFree,
 	})
 	if err != nil {
 		return nil, err
@@ -121,7 +101,11 @@ func (lib *libheif) String() string {
 	return fmt.Sprintf("system libheif %s (%s)", lib.version(), lib.path)
 }
 
-func (lib *libheif) decode(file []byte, use func(*heif.Decoded)) error {
+// decode asks for the planes as they were coded. Later versions of libheif
+// convert them to full-range sRGB unless that is what they are, so the file
+// that it gets always says so.
+func (lib *libheif) decode(s heif.Stream, nclx *heif.NCLX, use func(*heif.Decoded)) error {
+	file := s.File(heif.SRGB())
 	var pinner runtime.Pinner
 	pinner.Pin(&file[0])
 	defer pinner.Unpin()
@@ -135,12 +119,16 @@ func (lib *libheif) decode(file []byte, use func(*heif.Decoded)) error {
 		return err
 	}
 	defer lib.handleRelease(handle)
+	space, chroma := int32(spaceYCbCr), chromaFormat(s)
+	if s.Grey {
+		space = spaceMonochrome
+	}
 	var m heifImage
-	if err := lib.decodeImage(handle, &m, undefined, undefined, 0).err(); err != nil {
+	if err := lib.decodeImage(handle, &m, space, chroma, 0).err(); err != nil {
 		return err
 	}
 	defer lib.imageRelease(m)
-	picture, err := lib.view(m)
+	picture, err := lib.view(m, s, nclx)
 	if err == nil {
 		use(picture)
 	}
@@ -148,33 +136,26 @@ func (lib *libheif) decode(file []byte, use func(*heif.Decoded)) error {
 }
 
 // view describes a decoded image, without copying its planes.
-func (lib *libheif) view(m heifImage) (*heif.Decoded, error) {
-	format := heif.Format{Subsampling: image.Pt(1, 1), Matrix: heif.MatrixBT601, FullRange: true}
-	var nclx *heifNCLX
-	if lib.nclx(m, &nclx).err() == nil && nclx != nil {
-		format.Matrix, format.Primaries, format.FullRange = int(nclx.matrix), int(nclx.primaries), nclx.fullRange != 0
-		lib.nclxFree(nclx)
-	}
-	channels := []int32{channelY, channelCb, channelCr}
-	switch space, chroma := lib.space(m), lib.chroma(m); {
-	case space == spaceMonochrome:
-		channels = channels[:1]
-	case space == spaceRGB:
-		channels, format.Matrix, format.FullRange = []int32{channelG, channelB, channelR}, heif.MatrixIdentity, true
-	case chroma == chroma420:
+func (lib *libheif) view(m heifImage, s heif.Stream, nclx *heif.NCLX) (*heif.Decoded, error) {
+	format := heif.Format{Depth: int(lib.depth(m, channelY)), Subsampling: image.Pt(1, 1), NCLX: *nclx}
+	switch chromaFormat(s) {
+	case chroma420:
 		format.Subsampling = image.Pt(2, 2)
-	case chroma == chroma422:
+	case chroma422:
 		format.Subsampling = image.Pt(2, 1)
+	}
+	channels := int32(3)
+	if s.Grey {
+		channels = 1
 	}
 	size := func(channel int32) image.Point {
 		return image.Pt(int(lib.width(m, channel)), int(lib.height(m, channel)))
 	}
-	format.Depth = int(lib.depth(m, channels[0]))
-	picture := &heif.Decoded{Format: format, Size: size(channels[0])}
-	for i, channel := range channels {
+	picture := &heif.Decoded{Format: format, Size: size(channelY)}
+	for channel := range channels {
 		var stride int32
 		samples := lib.plane(m, channel, &stride)
-		if samples == nil || size(channel) != format.PlaneSize(i, picture.Size) {
+		if samples == nil || size(channel) != format.PlaneSize(int(channel), picture.Size) {
 			return nil, errors.New("libheif decoded an incomplete picture")
 		}
 		if depth := int(lib.depth(m, channel)); depth != format.Depth || depth < 8 || depth > 16 {
@@ -184,6 +165,8 @@ func (lib *libheif) view(m heifImage) (*heif.Decoded, error) {
 	}
 	return picture, nil
 }
+
+func chromaFormat(s heif.Stream) int32 { return int32(s.Config[chromaFormatAt] & 3) }
 
 func (e heifError) err() error {
 	if e.code == 0 {

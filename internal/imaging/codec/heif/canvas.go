@@ -14,9 +14,7 @@ import (
 type Format struct {
 	Depth       int         // bits a sample: 8 in one byte, or up to 16 in two, little-endian
 	Subsampling image.Point // pixels to a chroma sample, 1 or 2 each way
-	Matrix      int         // as in NCLX
-	Primaries   int
-	FullRange   bool
+	NCLX
 }
 
 // Decoded is a picture in a library's memory.

@@ -23,9 +23,10 @@ func lumaWeights(red, blue float32) matrix {
 	}
 }
 
-// matrixFor follows table 4 of H.273. Like browsers, it takes an unspecified
+// matrix follows table 4 of H.273. Like browsers, it takes an unspecified
 // matrix for BT.601's.
-func matrixFor(coefficients, primaries int) (matrix, error) {
+func (n *NCLX) matrix() (matrix, error) {
+	coefficients, primaries := n.Matrix, n.Primaries
 	const fromPrimaries, primariesBT2020, primariesP3 = 12, 9, 12
 	derived := coefficients == fromPrimaries
 	switch {
@@ -58,10 +59,10 @@ func (n *NCLX) isJFIF() bool { return n.FullRange && isBT601(n.Matrix) }
 
 // checkMatrix refuses, before any decoding, colours that cannot be converted.
 func (l *Layer) checkMatrix() error {
-	if l.NCLX == nil || l.NCLX.Matrix == MatrixIdentity || l.Cells[0].Grey {
+	if l.NCLX.Matrix == MatrixIdentity || l.Cells[0].Grey {
 		return nil
 	}
-	_, err := matrixFor(l.NCLX.Matrix, l.NCLX.Primaries)
+	_, err := l.NCLX.matrix()
 	return err
 }
 
@@ -72,14 +73,14 @@ func (c *canvas) convert(layout raster.Layout) (*raster.Image, error) {
 	switch {
 	case layout.Model == raster.Grey || len(c.planes) == 1:
 		m.Model, m.Planes = raster.Grey, []raster.Plane{c.stretch(0, layout.Deep)}
-	case layout.Model == raster.YCbCr && c.Depth == 8 && c.FullRange && isBT601(c.Matrix):
+	case layout.Model == raster.YCbCr && c.Depth == 8 && c.isJFIF():
 		m.Planes, m.Subsampling = c.planes, c.Subsampling
 	case c.Matrix == MatrixIdentity && c.Subsampling != image.Pt(1, 1):
 		return nil, errors.New("RGB planes are subsampled")
 	case c.Matrix == MatrixIdentity:
 		m.Model, m.Planes = raster.RGB, []raster.Plane{c.stretch(2, layout.Deep), c.stretch(0, layout.Deep), c.stretch(1, layout.Deep)}
 	default:
-		weights, err := matrixFor(c.Matrix, c.Primaries)
+		weights, err := c.matrix()
 		if err != nil {
 			return nil, err
 		}

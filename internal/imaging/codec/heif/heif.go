@@ -94,6 +94,11 @@ func Unprofiled(fullRange bool) *NCLX {
 	return &NCLX{Primaries: Unspecified, Transfer: Unspecified, Matrix: MatrixBT601, FullRange: fullRange}
 }
 
+// SRGB describes sRGB colours in full-range BT.601 samples.
+func SRGB() *NCLX {
+	return &NCLX{Primaries: PrimariesBT709, Transfer: TransferSRGB, Matrix: MatrixBT601, FullRange: true}
+}
+
 // Layers returns the colour, and the alpha if there is any.
 func (f *File) Layers() []*Layer {
 	if f.Alpha == nil {

@@ -32,7 +32,9 @@ type item struct {
 	extents []extent
 
 	properties []*property
+	auxiliary  string // its type, if it is an auxiliary image
 	to, from   []reference
+	alpha      *item
 }
 
 // The construction methods (ISOBMFF 8.11.3), and one for another file.
@@ -50,6 +52,14 @@ type extent struct{ index, offset, length uint64 }
 type reference struct {
 	kind  string
 	other *item
+}
+
+func (it *item) refer(kind string, other *item) {
+	it.to = append(it.to, reference{kind, other})
+	other.from = append(other.from, reference{kind, it})
+	if kind == "auxl" && isAlpha(it.auxiliary) && other.alpha == nil {
+		other.alpha = it
+	}
 }
 
 // linked returns the items at the other end of the references of one kind.
@@ -155,8 +165,7 @@ func (c *catalogue) readReferences(body []byte) error {
 		}
 		for range count {
 			if to := c.byID[r.int(idSize)]; from != nil && to != nil {
-				from.to = append(from.to, reference{b.kind, to})
-				to.from = append(to.from, reference{b.kind, from})
+				from.refer(b.kind, to)
 			}
 		}
 		if err := r.check("iref"); err != nil {

@@ -90,6 +90,9 @@ func EditBlocks(data []byte, edit func(meta.Kind, []byte)) ([]byte, error) {
 			}
 		}
 	}
+	if find(s.movie, "udta") != nil { // a sequence made from a video may keep its place
+		edit(meta.Video, s.data)
+	}
 	if s.video != nil {
 		edit(meta.Video, s.video)
 	}

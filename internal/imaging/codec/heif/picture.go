@@ -25,7 +25,8 @@ type Decoder interface {
 	Decode(ctx context.Context, s Stream, nclx *NCLX, threads int) iter.Seq2[*Decoded, error]
 }
 
-// Picture returns the file as the image operations see it.
+// Picture returns the file as the image operations see it. Every layer must
+// have been given its NCLX.
 func (f *File) Picture(decoder Decoder) *codec.Picture {
 	frame := codec.Frame{Size: f.Crop.Size(), Layout: f.layout(), Orientation: f.Orientation}
 	header := codec.Header{Frames: slices.Repeat([]codec.Frame{frame}, max(len(f.Delays), 1)), Plays: f.Plays, Meta: f.metadata()}
@@ -37,14 +38,14 @@ func (f *File) Picture(decoder Decoder) *codec.Picture {
 	}}
 }
 
-// layout is YCbCr where the coded planes are likely to need no conversion.
+// layout is YCbCr where the coded planes need no conversion.
 func (f *File) layout() raster.Layout {
 	first, nclx := f.Colour.Cells[0], f.Colour.NCLX
 	layout := raster.Layout{Model: raster.RGB, Alpha: f.Alpha != nil, Deep: first.Depth > 8}
 	switch {
 	case first.Grey:
 		layout.Model = raster.Grey
-	case !layout.Deep && !f.Premultiplied && (nclx == nil || nclx.isJFIF()):
+	case !layout.Deep && !f.Premultiplied && nclx.isJFIF():
 		layout.Model = raster.YCbCr
 	}
 	return layout
@@ -55,7 +56,7 @@ func (f *File) layout() raster.Layout {
 func (f *File) metadata() meta.Set {
 	const transferPQ, transferHLG = 16, 18
 	set, nclx := f.Meta, f.Colour.NCLX
-	if nclx == nil || len(set.ICC) > 0 {
+	if len(set.ICC) > 0 {
 		return set
 	}
 	switch {

@@ -56,6 +56,9 @@ func (c *catalogue) readProperties(body []byte) error {
 			}
 		}
 	}
+	for _, it := range c.items {
+		it.auxiliary = auxiliaryType(lookUp(it.properties, "auxC"))
+	}
 	return nil
 }
 

@@ -121,7 +121,7 @@ func spatialExtent(it *item) image.Point {
 
 // alpha reads the primary item's alpha, which a grid may have cell by cell.
 func (r *stillReader) alpha(colour *Layer) (*Layer, error) {
-	if it := alphaOf(r.primary); it != nil {
+	if it := r.primary.alpha; it != nil {
 		if it.kind == "grid" {
 			l, err := r.layer(it)
 			return &l, err
@@ -131,25 +131,13 @@ func (r *stillReader) alpha(colour *Layer) (*Layer, error) {
 	}
 	var cells []*item
 	for _, cell := range linked(r.primary.to, "dimg") {
-		if err := r.source.spend(len(cell.from)); err != nil {
-			return nil, err
-		}
-		cells = append(cells, alphaOf(cell))
+		cells = append(cells, cell.alpha)
 	}
 	if len(cells) != len(colour.Cells) || slices.Contains(cells, nil) {
 		return nil, nil
 	}
 	l, err := r.grid(colour.Size, colour.Columns, cells)
 	return &l, err
-}
-
-func alphaOf(it *item) *item {
-	for _, auxiliary := range linked(it.from, "auxl") {
-		if isAlpha(auxiliaryType(lookUp(auxiliary.properties, "auxC"))) {
-			return auxiliary
-		}
-	}
-	return nil
 }
 
 // otherImages names the images that are no part of the primary one.
@@ -163,7 +151,7 @@ func (c *catalogue) otherImages() (names []string) {
 }
 
 func (c *catalogue) describe(it *item) string {
-	switch auxiliary := auxiliaryType(lookUp(it.properties, "auxC")); {
+	switch auxiliary := it.auxiliary; {
 	case it.kind == "tmap" || auxiliary == gainMapURN:
 		return "HDR gain map"
 	case auxiliary == depthURN || auxiliary == hevcDepthURN:
