@@ -7,11 +7,14 @@ package testenv
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -133,6 +136,46 @@ func Eventually(tb testing.TB, what string, happened func() bool) {
 		if time.Now().After(deadline) {
 			tb.Fatalf("gave up waiting until %s", what)
 		}
+	}
+}
+
+// Satchel returns the path of the program, built from this repository.
+// Tests share the file, so one that changes it must work on a copy.
+func Satchel(tb testing.TB) string {
+	tb.Helper()
+	path, err := buildSatchel()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return path
+}
+
+// buildSatchel has a folder for each test package, since they run side by side.
+var buildSatchel = sync.OnceValues(func() (string, error) {
+	path := filepath.Join(Repo(".build"), strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), "satchel")
+	if runtime.GOOS == "windows" {
+		path += ".exe"
+	}
+	cmd := exec.Command("go", "build", "-o", path, "./cmd/satchel")
+	cmd.Dir, cmd.Env = Repo("."), append(startEnv, "CGO_ENABLED=0")
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building satchel: %w\n%s", err, out)
+	}
+	return path, nil
+})
+
+var startEnv = slices.Clip(os.Environ())
+
+// Golden compares text with a file of the repository that is generated from it.
+// With SATCHEL_UPDATE=1 it rewrites the file instead.
+func Golden(tb testing.TB, name string, text []byte) {
+	tb.Helper()
+	if os.Getenv("SATCHEL_UPDATE") == "1" {
+		if err := os.WriteFile(Repo(name), text, 0o644); err != nil {
+			tb.Fatal(err)
+		}
+	} else if !bytes.Equal(Read(tb, Repo(name)), text) {
+		tb.Errorf("%s is stale; run this test with SATCHEL_UPDATE=1", name)
 	}
 }
 

@@ -64,6 +64,8 @@ type Supervisor interface {
 type Result struct {
 	JSON    json.RawMessage `json:"json"`
 	Refused bool            `json:"refused,omitempty"`
+	// Partial marks a call of many parts, some of which were refused.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // An Answer is a handler's result: a pointer to a struct that embeds [Notes].

@@ -1,0 +1,145 @@
+// Package cli is the satchel command.
+//
+// Results go to standard output and everything else to standard error. The exit
+// status is 0 when done, 1 when refused or failed, and 2 for wrong usage.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"github.com/spf13/cobra"
+
+	"satchel/internal/host"
+	"satchel/internal/host/ability"
+	"satchel/internal/tool"
+	"satchel/internal/version"
+)
+
+// Main runs the command line and returns the exit status.
+func Main() int {
+	cmd, err := rootCommand().ExecuteC()
+	if err == nil {
+		return 0
+	}
+	failed, ran := errors.AsType[failure](err)
+	if !ran {
+		fmt.Fprintf(os.Stderr, "satchel: %s\nRun '%s --help' for usage.\n", strings.TrimSpace(err.Error()), cmd.CommandPath())
+		return 2
+	}
+	if !errors.Is(failed.error, errReported) {
+		printRefusal(os.Stderr, tool.AsRefusal(failed.error))
+	}
+	return 1
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "satchel",
+		Short: "Exact, safe, local tools for AI agents, and for you",
+		Example: `  satchel image resize photo.jpg --width 800
+  satchel ref chmod 4755
+  satchel install hermes`,
+		Version:       version.Number,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("satchel {{.Version}}\n")
+	root.AddCommand(
+		imageCommand(), refCommand(), expandCommand(), callCommand(),
+		installCommand(), uninstallCommand(), doctorCommand(), configCommand(),
+		mcpCommand(), hookCommand(), bridgeCommand(), workerCommand(),
+	)
+	return root
+}
+
+// A failure is an error from a command that was used correctly.
+// Any other error that reaches Main is wrong usage.
+type failure struct{ error }
+
+// errReported fails a command that has already said why.
+var errReported = errors.New("reported")
+
+// action adapts a command's work, whose errors are failures.
+func action(work func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := work(cmd, args); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+// group returns a command that only holds others, and refuses any other word.
+func group(use, short, example string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Example: example,
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			var names []string
+			for _, sub := range cmd.Commands() {
+				names = append(names, sub.Name())
+			}
+			if len(args) > 0 {
+				return fmt.Errorf("there is no command %q; use one of %s", cmd.Name()+" "+args[0], strings.Join(names, ", "))
+			}
+			return fmt.Errorf("%s needs one of %s", cmd.Name(), strings.Join(names, ", "))
+		},
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+// interruptible returns a context that ends at Ctrl-C or a request to stop, so
+// that a command can clean up first.
+func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	return signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+}
+
+// runTool makes one call of the named tool.
+func runTool(cmd *cobra.Command, name string, call tool.Call) tool.Result {
+	ctx, stop := interruptible(cmd)
+	defer stop()
+	toolbox := host.Open()
+	defer toolbox.Close()
+	t, err := tool.Find(toolbox.Tools(ability.All()...), name)
+	if err != nil {
+		return tool.Refuse(err)
+	}
+	return t.Run(ctx, call)
+}
+
+// statusOf fails a command whose printed result holds a refusal.
+func statusOf(result tool.Result) error {
+	if result.Refused || result.Partial {
+		return errReported
+	}
+	return nil
+}
+
+func printRefusal(w io.Writer, refusal *tool.Refusal) {
+	fmt.Fprintf(w, "satchel: %s\n  fix: %s\n", printable(refusal.Problem), printable(refusal.Fix))
+}
+
+// printable keeps a file's name or contents from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+func printLines(w io.Writer, lines []string) {
+	for _, line := range lines {
+		fmt.Fprintln(w, line)
+	}
+}

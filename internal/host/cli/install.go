@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"satchel/internal/host/ability"
+	"satchel/internal/host/install"
+	"satchel/internal/host/install/agent"
+	"satchel/internal/tool"
+)
+
+func installCommand() *cobra.Command {
+	cmd := group("install", "Set satchel up in an agent program", `  satchel install hermes
+  satchel install hermes --all-profiles --only images
+  satchel install claude --dry-run`, installHermesCommand())
+	for _, name := range agent.Names() {
+		sub, dryRun := hostCommand(name, "Register the hook and the MCP server")
+		abilities := onlyFlag(sub)
+		sub.RunE = action(func(cmd *cobra.Command, _ []string) error {
+			return installing(cmd, *abilities, *dryRun, func(program string) error {
+				lines, err := agent.Install(name, agent.Options{Program: program, Abilities: *abilities, DryRun: *dryRun})
+				printLines(cmd.OutOrStdout(), lines)
+				return err
+			})
+		})
+		cmd.AddCommand(sub)
+	}
+	return cmd
+}
+
+func installHermesCommand() *cobra.Command {
+	cmd, dryRun := hostCommand("hermes", "Install, enable and verify the Hermes Agent plugin")
+	abilities, chosen := onlyFlag(cmd), profileFlags(cmd)
+	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
+		if _, err := install.FindHermes(); err != nil {
+			return err
+		}
+		profiles, err := chosen()
+		if err != nil {
+			return err
+		}
+		return installing(cmd, *abilities, *dryRun, func(program string) error {
+			return eachProfile(cmd, profiles, func(p install.Profile) ([]string, error) {
+				return p.Install(cmd.Context(), install.Record{Program: program, Abilities: *abilities}, *dryRun)
+			})
+		})
+	})
+	return cmd
+}
+
+// installing gives register a lasting path of this program, then says what is switched on.
+func installing(cmd *cobra.Command, abilities ability.Set, dryRun bool, register func(program string) error) error {
+	program, lines, err := install.Program(dryRun)
+	printLines(cmd.OutOrStdout(), lines)
+	if err != nil {
+		return err
+	}
+	if err := register(program); err != nil {
+		return err
+	}
+	heading := "Switched on:"
+	if dryRun {
+		heading = "Would switch on:"
+	}
+	fmt.Fprintln(cmd.OutOrStdout(), heading)
+	for _, a := range abilities {
+		fmt.Fprintf(cmd.OutOrStdout(), "  %-7s %s\n", a, a.Describe())
+	}
+	return nil
+}
+
+func uninstallCommand() *cobra.Command {
+	hermes, dryRun := hostCommand("hermes", "Remove the Hermes Agent plugin")
+	chosen := profileFlags(hermes)
+	hermes.RunE = action(func(cmd *cobra.Command, _ []string) error {
+		profiles, err := chosen()
+		if err != nil {
+			return err
+		}
+		return eachProfile(cmd, profiles, func(p install.Profile) ([]string, error) { return p.Uninstall(cmd.Context(), *dryRun) })
+	})
+	cmd := group("uninstall", "Take satchel out of an agent program; the program and its settings stay", "  satchel uninstall hermes --all-profiles", hermes)
+	for _, name := range agent.Names() {
+		sub, dryRun := hostCommand(name, "Remove the hook and the MCP server")
+		sub.RunE = action(func(cmd *cobra.Command, _ []string) error {
+			lines, err := agent.Uninstall(name, agent.Options{DryRun: *dryRun})
+			printLines(cmd.OutOrStdout(), lines)
+			return err
+		})
+		cmd.AddCommand(sub)
+	}
+	return cmd
+}
+
+func hostCommand(name, short string) (cmd *cobra.Command, dryRun *bool) {
+	cmd = &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs}
+	return cmd, cmd.Flags().Bool("dry-run", false, "Say what would change, and change nothing.")
+}
+
+// profileFlags adds the flags that pick Hermes profiles.
+func profileFlags(cmd *cobra.Command) (chosen func() ([]install.Profile, error)) {
+	name := cmd.Flags().StringP("profile", "p", "", "The Hermes profile. By default the active one.")
+	all := cmd.Flags().Bool("all-profiles", false, "Every Hermes profile.")
+	cmd.MarkFlagsMutuallyExclusive("profile", "all-profiles")
+	return func() ([]install.Profile, error) {
+		if *all {
+			return install.Profiles(), nil
+		}
+		profile, err := install.FindProfile(*name)
+		return []install.Profile{profile}, err
+	}
+}
+
+// eachProfile goes on past a profile that fails.
+func eachProfile(cmd *cobra.Command, profiles []install.Profile, change func(install.Profile) ([]string, error)) (status error) {
+	for _, p := range profiles {
+		lines, err := change(p)
+		printLines(cmd.OutOrStdout(), lines)
+		if err != nil {
+			printRefusal(cmd.ErrOrStderr(), tool.AsRefusal(err))
+			status = errReported
+		}
+	}
+	return status
+}

@@ -1,0 +1,75 @@
+package imaging
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"satchel/internal/imaging/codec"
+	"satchel/internal/imaging/codec/jpeg"
+	"satchel/internal/imaging/meta"
+	"satchel/internal/tool"
+)
+
+// A method writes the output file and returns the plan that it followed.
+type method func(context.Context, io.Writer) (*plan, error)
+
+// method returns the way to carry out p that loses least.
+func (j *job) method(p *plan) method {
+	first := p.recipes[0]
+	switch {
+	case j.locationOnly:
+		return j.copying("the compressed pixels and all other metadata were kept byte for byte")
+	case j.maxBytes > 0:
+		return j.fitting
+	case j.keepCoding && j.source.codec == jpeg.Codec && j.target == jpeg.Codec &&
+		!first.computed && jpeg.CanTransform(j.source.data, first.moves):
+		return j.transforming(p)
+	default:
+		return func(ctx context.Context, w io.Writer) (*plan, error) {
+			return j.encode(ctx, w, *p, p.frames(ctx, j.source), j.options)
+		}
+	}
+}
+
+// encode writes frames and returns p with the encoder's notes added.
+func (j *job) encode(ctx context.Context, w io.Writer, p plan, frames codec.Frames, options codec.Options) (*plan, error) {
+	notes, err := j.target.Encode(ctx, w, p.Header, frames, options)
+	if _, refused := errors.AsType[*tool.Refusal](err); err != nil && !refused {
+		return nil, tool.Problemf("cannot encode the picture as %s: %v", j.target.Name, err).Fixf("try another format or a smaller size")
+	}
+	return p.noting(notes...), err
+}
+
+// transforming moves a JPEG's coded blocks without decoding them to pixels.
+func (j *job) transforming(p *plan) method {
+	return func(ctx context.Context, w io.Writer) (*plan, error) {
+		notes, err := jpeg.Transform(ctx, w, j.source.data, p.recipes[0].moves, p.Meta, j.options)
+		if err != nil {
+			return nil, j.source.unreadable(err)
+		}
+		return p.noting(notes...), nil
+	}
+}
+
+// copying writes the input's own bytes, less its location if that was asked.
+func (j *job) copying(note string) method {
+	return func(ctx context.Context, w io.Writer) (_ *plan, err error) {
+		s, data := j.source, j.source.data
+		if j.stripLocation && s.codec.EditBlocks != nil {
+			if data, err = s.codec.EditBlocks(data, meta.RemoveLocation); err != nil {
+				return nil, s.unreadable(err)
+			}
+		}
+		_, err = w.Write(data)
+		return (&plan{Header: s.Header}).noting(note), err
+	}
+}
+
+// noting returns a copy of p with more notes.
+func (p *plan) noting(notes ...string) *plan {
+	noted := &plan{Header: p.Header, recipes: p.recipes}
+	noted.Add(p.Notes.Notes...)
+	noted.Add(notes...)
+	return noted
+}
