@@ -34,7 +34,7 @@ var Codec = &codec.Codec{
 	MaxSide:  maxSide,
 	// Measured with the embedded codec on 8-bit pictures that are not grids, the
 	// dearest usual case. The system's library needs about 3 and 18.
-	DecodeCost: 21,
+	DecodeCost: 23,
 	EncodeCost: 22,
 }
 

@@ -25,17 +25,6 @@ const (
 	yuv400
 )
 
-func (f pixelFormat) subsampling() image.Point {
-	switch f {
-	case yuv420:
-		return image.Pt(2, 2)
-	case yuv422:
-		return image.Pt(2, 1)
-	default:
-		return image.Pt(1, 1)
-	}
-}
-
 // settings are the choices for coding one picture, on libavif's scales.
 type settings struct {
 	quality int // 100 is lossless

@@ -110,3 +110,14 @@ func (lib *libavif) encode(_ context.Context, m *raster.Image, s settings) ([]by
 	}
 	return slices.Clone(unsafe.Slice(file.data, file.size)), nil
 }
+
+func (f pixelFormat) subsampling() image.Point {
+	switch f {
+	case yuv420:
+		return image.Pt(2, 2)
+	case yuv422:
+		return image.Pt(2, 1)
+	default:
+		return image.Pt(1, 1)
+	}
+}

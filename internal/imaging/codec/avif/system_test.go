@@ -6,7 +6,9 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"unsafe"
 
+	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/testenv"
 )
 
@@ -24,6 +26,26 @@ func system(tb testing.TB) engine {
 func TestSystemIsDescribed(t *testing.T) {
 	if got := system(t).String(); !strings.HasPrefix(got, "system libavif 1.") || !strings.Contains(got, "dav1d") {
 		t.Errorf("got %q", got)
+	}
+}
+
+// Neither Pillow nor avifdec 0.11 reports how often a sequence plays.
+func TestLibavifReadsThePlays(t *testing.T) {
+	lib, _ := system(t).(*libavif)
+	m := codectest.Scene(rgb, 16, 16, 1)
+	header := codectest.Describe(m, m)
+	for _, header.Plays = range []int{0, 1, 2, 65535} {
+		file := codectest.Encode(t, on(lib), header, usual, m, m)
+		d := lib.decoderCreate()
+		if lib.decoderSetIOMemory(d, &file[0], uintptr(len(file))) != resultOK || lib.decoderParse(d) != resultOK {
+			t.Fatal("libavif refuses the file")
+		}
+		runtime.KeepAlive(file)
+		const repetitionCountAt = 136 // in avifDecoder; -1 means for ever
+		if repeats := *(*int32)(unsafe.Add(unsafe.Pointer(d), repetitionCountAt)); int(repeats) != header.Plays-1 {
+			t.Errorf("%d plays are read as %d repeats", header.Plays, repeats)
+		}
+		lib.decoderDestroy(d)
 	}
 }
 

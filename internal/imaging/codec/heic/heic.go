@@ -23,7 +23,7 @@ var Codec = &codec.Codec{
 	Match:      match,
 	Open:       func(data []byte) (*codec.Picture, error) { return open(systemLibrary, data) },
 	EditBlocks: heif.EditBlocks,
-	DecodeCost: 8, // for one 10-bit cell; a phone's grid needs about 2
+	DecodeCost: 8, // an 8-bit picture takes 6 as one cell, and 2 as a phone's grid
 }
 
 // A library is a build of libheif that can decode HEVC. It is used concurrently.

@@ -84,8 +84,8 @@ func checkStream(s heif.Stream) error {
 
 // codedColour returns what a stream says about its colour.
 func codedColour(s heif.Stream) *heif.NCLX {
-	for unit := range units(s) {
-		if parameters, ok := readSPS(unit); ok {
+	for unit, err := range units(s) {
+		if parameters, ok := readSPS(unit); ok && err == nil {
 			return parameters.colour
 		}
 	}

@@ -108,7 +108,7 @@ func TestEditBlocks(t *testing.T) {
 		var kinds []meta.Kind
 		edited, err := EditBlocks(file, func(kind meta.Kind, block []byte) {
 			blocks, kinds = append(blocks, string(block)), append(kinds, kind)
-			clear(want[bytes.Index(want, block):][:len(block)])
+			want = bytes.Replace(want, block, make([]byte, len(block)), 1)
 			clear(block)
 		})
 		if !slices.Equal(blocks, []string{"<gain/>", "<photo/>", tiff, video}) || !slices.Equal(kinds, []meta.Kind{meta.XMP, meta.XMP, meta.EXIF, meta.Video}) {
