@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"image"
 	"image/color"
-	"satchel/internal/imaging/raster"
 	"slices"
+
+	"satchel/internal/imaging/raster"
 )
 
 // A Pixel is 8-bit red, green, blue and alpha, from the low byte up and not

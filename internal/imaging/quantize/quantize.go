@@ -10,6 +10,7 @@ package quantize
 
 import (
 	"image"
+
 	"satchel/internal/imaging/raster"
 )
 

@@ -9,13 +9,14 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"runtime"
-	"satchel/internal/imaging/codec/codectest"
-	"satchel/internal/imaging/raster"
-	"satchel/internal/testenv"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"satchel/internal/imaging/codec/codectest"
+	"satchel/internal/imaging/raster"
+	"satchel/internal/testenv"
 )
 
 var (

@@ -2,6 +2,7 @@ package quantize
 
 import (
 	"math/bits"
+
 	"satchel/internal/imaging/bands"
 )
 

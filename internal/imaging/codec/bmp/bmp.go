@@ -8,6 +8,7 @@ package bmp
 import (
 	"encoding/binary"
 	"math"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
 )

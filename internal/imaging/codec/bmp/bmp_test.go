@@ -11,16 +11,17 @@ import (
 	"image"
 	"io"
 	"math"
-	"satchel/internal/imaging/codec"
-	"satchel/internal/imaging/codec/codectest"
-	"satchel/internal/imaging/meta"
-	"satchel/internal/imaging/raster"
-	"satchel/internal/testenv"
 	"slices"
 	"strings"
 	"testing"
 
 	xbmp "golang.org/x/image/bmp"
+
+	"satchel/internal/imaging/codec"
+	"satchel/internal/imaging/codec/codectest"
+	"satchel/internal/imaging/meta"
+	"satchel/internal/imaging/raster"
+	"satchel/internal/testenv"
 )
 
 var usual = codec.Options{Effort: codec.DefaultEffort}

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"image/color"
 	"math/bits"
+	"slices"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
-	"slices"
 )
 
 func truncated() error { return fmt.Errorf("in the BMP pixel data: %w", codec.ErrTruncated) }

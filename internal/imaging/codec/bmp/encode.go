@@ -8,6 +8,7 @@ import (
 	"image/color"
 	"io"
 	"math"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"

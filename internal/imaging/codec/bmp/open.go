@@ -8,10 +8,11 @@ import (
 	"image"
 	"image/color"
 	"math"
+	"slices"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
-	"slices"
 )
 
 // A bitmap is an opened file.

@@ -3,6 +3,7 @@ package bmp
 import (
 	"context"
 	"errors"
+
 	"satchel/internal/imaging/raster"
 )
 

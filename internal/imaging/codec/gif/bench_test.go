@@ -1,9 +1,10 @@
 package gif
 
 import (
+	"testing"
+
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
-	"testing"
 )
 
 // film returns frames that share no pixel and all need quantising.

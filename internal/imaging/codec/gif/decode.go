@@ -7,9 +7,10 @@ import (
 	"image/color"
 	"iter"
 	"math"
+	"slices"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
-	"slices"
 )
 
 // A frame may overhang the screen, but is decoded whole. So its area is limited

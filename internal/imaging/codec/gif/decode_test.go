@@ -13,14 +13,15 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/testenv"
-	"slices"
-	"strings"
-	"testing"
 )
 
 // viewed composes an animation in the plainest way, as a browser shows it.

@@ -9,12 +9,13 @@ import (
 	"io"
 	"math"
 	"runtime"
+	"slices"
+	"time"
+
 	"satchel/internal/imaging/bands"
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/quantize"
 	"satchel/internal/imaging/raster"
-	"slices"
-	"time"
 )
 
 // batchPixels bounds the frames that are held to be coded in parallel.

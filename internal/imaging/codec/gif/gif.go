@@ -8,9 +8,10 @@ package gif
 
 import (
 	"bytes"
+	"time"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
-	"time"
 )
 
 // Codec is the GIF format.

@@ -4,8 +4,9 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"satchel/internal/imaging/codec"
 	"slices"
+
+	"satchel/internal/imaging/codec"
 )
 
 const (

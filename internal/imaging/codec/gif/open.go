@@ -8,10 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
-	"slices"
 )
 
 func open(data []byte) (*codec.Picture, error) {

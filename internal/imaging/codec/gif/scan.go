@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"image"
 	"iter"
-	"satchel/internal/imaging/codec"
 	"time"
+
+	"satchel/internal/imaging/codec"
 )
 
 // A frame is one stored image with its graphic control extension.

@@ -3,6 +3,7 @@ package gif
 import (
 	"bytes"
 	"image"
+
 	"satchel/internal/imaging/raster"
 )
 

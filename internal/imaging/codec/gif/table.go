@@ -7,8 +7,9 @@ import (
 	"errors"
 	"image/color"
 	"math/bits"
-	"satchel/internal/imaging/quantize"
 	"slices"
+
+	"satchel/internal/imaging/quantize"
 )
 
 // A colourTable is a table to be written (§19, §21).

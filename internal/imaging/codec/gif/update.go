@@ -2,8 +2,9 @@ package gif
 
 import (
 	"image"
-	"satchel/internal/imaging/quantize"
 	"slices"
+
+	"satchel/internal/imaging/quantize"
 )
 
 // An update is a frame on its way to the file: what must be drawn to get from

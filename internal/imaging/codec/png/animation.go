@@ -7,9 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"time"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
-	"time"
 )
 
 // What becomes of a frame's region after it was shown (§11.3.6.2).

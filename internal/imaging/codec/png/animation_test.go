@@ -5,13 +5,14 @@ import (
 	"image"
 	"image/draw"
 	"math/rand/v2"
-	"satchel/internal/imaging/codec/codectest"
-	"satchel/internal/imaging/raster"
-	"satchel/internal/testenv"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"satchel/internal/imaging/codec/codectest"
+	"satchel/internal/imaging/raster"
+	"satchel/internal/testenv"
 )
 
 // A script is an animation as a test spells it out.

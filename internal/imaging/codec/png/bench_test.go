@@ -1,8 +1,9 @@
 package png
 
 import (
-	"satchel/internal/imaging/codec/codectest"
 	"testing"
+
+	"satchel/internal/imaging/codec/codectest"
 )
 
 func BenchmarkEncode(b *testing.B) {

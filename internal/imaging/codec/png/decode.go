@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"slices"
+
 	"satchel/internal/imaging/bands"
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
-	"slices"
 )
 
 // batchBytes is how much is inflated on one core while another unfilters.

@@ -9,13 +9,14 @@ import (
 	stdpng "image/png"
 	"math"
 	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/testenv"
-	"slices"
-	"strings"
-	"testing"
 )
 
 func newChunk(kind string, parts ...[]byte) []byte { return appendChunk(nil, kind, parts...) }

@@ -6,12 +6,13 @@ import (
 	"encoding/binary"
 	"hash/adler32"
 	"runtime"
-	"satchel/internal/imaging/bands"
-	"satchel/internal/imaging/codec"
 	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
+
+	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/codec"
 )
 
 const (

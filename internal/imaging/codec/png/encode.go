@@ -9,10 +9,11 @@ import (
 	"image/color"
 	"io"
 	"math"
-	"satchel/internal/imaging/codec"
-	"satchel/internal/imaging/raster"
 	"slices"
 	"time"
+
+	"satchel/internal/imaging/codec"
+	"satchel/internal/imaging/raster"
 )
 
 // An encoder writes one file.

@@ -12,14 +12,15 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
-	"satchel/internal/imaging/codec"
-	"satchel/internal/imaging/codec/codectest"
-	"satchel/internal/imaging/raster"
-	"satchel/internal/testenv"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"satchel/internal/imaging/codec"
+	"satchel/internal/imaging/codec/codectest"
+	"satchel/internal/imaging/raster"
+	"satchel/internal/testenv"
 )
 
 var (

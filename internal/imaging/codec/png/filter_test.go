@@ -3,8 +3,9 @@ package png
 import (
 	"bytes"
 	"math/rand/v2"
-	"satchel/internal/imaging/simd/simdtest"
 	"testing"
+
+	"satchel/internal/imaging/simd/simdtest"
 )
 
 // predict is the filters as §9.2 and §9.4 define them.

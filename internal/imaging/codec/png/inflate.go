@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"satchel/internal/imaging/codec"
 
 	"github.com/klauspost/compress/zlib"
+
+	"satchel/internal/imaging/codec"
 )
 
 // A dataReader reads the joined data of a picture's IDAT or fdAT chunks.

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/meta"
-	"slices"
 )
 
 const metresPerInch = 0.0254

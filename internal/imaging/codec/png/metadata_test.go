@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/testenv"
-	"slices"
-	"strings"
-	"testing"
 )
 
 // Blocks that name an artist and a city.

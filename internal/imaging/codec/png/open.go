@@ -7,6 +7,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
 )

@@ -8,6 +8,7 @@ package png
 
 import (
 	"bytes"
+
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
 )

@@ -6,12 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"satchel/internal/imaging/codec"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/zlib"
+
+	"satchel/internal/imaging/codec"
 )
 
 const (

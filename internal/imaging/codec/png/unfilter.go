@@ -3,6 +3,7 @@ package png
 import (
 	"encoding/binary"
 	"fmt"
+
 	"satchel/internal/imaging/simd"
 )
 
