@@ -126,8 +126,12 @@ func TestEveryLayoutGetsTheSameColours(t *testing.T) {
 	for name, profile := range profiles() {
 		p := parse(t, profile)
 		for _, layout := range []raster.Layout{
-			{Model: raster.Grey, Alpha: true, Deep: true}, {Model: raster.Bilevel}, {Model: raster.Indexed, Alpha: true},
-			{Model: raster.RGB, Alpha: true}, {Model: raster.RGB, Alpha: true, Deep: true}, {Model: raster.YCbCr, Alpha: true},
+			{Model: raster.Grey, Alpha: true, Deep: true},
+			{Model: raster.Bilevel},
+			{Model: raster.Indexed, Alpha: true},
+			{Model: raster.RGB, Alpha: true},
+			{Model: raster.RGB, Alpha: true, Deep: true},
+			{Model: raster.YCbCr, Alpha: true},
 		} {
 			plain := raster.Layout{Model: spaceFor(layout.Model), Alpha: layout.Alpha}
 			m := codectest.Scene(layout, 40, 30, 1)

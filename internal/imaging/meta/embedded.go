@@ -20,8 +20,6 @@ const (
 // the rest of the data.
 func embeddedJPEGs(data []byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		// Real headers have a few dozen segments. The limit keeps the search linear.
-		const maxSegments = 64
 		for {
 			start := bytes.Index(data, []byte{markerSOI, 0xFF})
 			if start < 0 {
@@ -29,7 +27,7 @@ func embeddedJPEGs(data []byte) iter.Seq[[]byte] {
 			}
 			data = data[start:]
 			end := 1
-			if scan, ok := findScan(data, maxSegments); ok {
+			if scan, ok := findScan(data); ok {
 				end = findEOI(data, scan)
 				if !yield(data[:end]) {
 					return
@@ -41,7 +39,8 @@ func embeddedJPEGs(data []byte) iter.Seq[[]byte] {
 }
 
 // findScan follows the segments after SOI, and returns the offset of SOS.
-func findScan(stream []byte, maxSegments int) (int, bool) {
+func findScan(stream []byte) (int, bool) {
+	const maxSegments = 64 // more than a real header has; it keeps the search linear
 	at := 1
 	for range maxSegments {
 		if at+4 > len(stream) || stream[at] != 0xFF || stream[at+1] < markerSOF0 {

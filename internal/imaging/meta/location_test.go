@@ -238,10 +238,10 @@ func TestRemoveLocationFromVideo(t *testing.T) {
 }
 
 func TestVideoLocationThatCannotBeRemovedIsStillReported(t *testing.T) {
-	whole := video()
+	cut, _, _ := bytes.Cut(video(), []byte("udta"))
 	for name, file := range map[string][]byte{
 		"fragmented":      append(video(), box("moof")...),
-		"cut in the moov": whole[:bytes.Index(whole, []byte("udta"))],
+		"cut in the moov": cut,
 	} {
 		if meta.RemoveLocation(meta.Video, file); !meta.HasLocation(meta.Video, file) {
 			t.Errorf("%s: passes as clean", name)

@@ -71,8 +71,8 @@ func TestPhonePhotos(t *testing.T) {
 			t.Errorf("%s: %+v, %v", name, got, err)
 		}
 		before, changes := tags(t, picture(s), "-u"), map[string]string{}
-		for tag := range before {
-			if strings.HasPrefix(tag, "IFD0:") && strings.Contains("ImageWidth ImageHeight BitsPerSample TileWidth TileLength", tag[5:]) {
+		for _, structural := range []string{"ImageWidth", "ImageHeight", "BitsPerSample", "TileWidth", "TileLength"} {
+			if tag := "IFD0:" + structural; before[tag] != "" {
 				changes[tag] = gone
 			}
 		}

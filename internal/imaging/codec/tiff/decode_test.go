@@ -158,38 +158,52 @@ var rareForms = []struct {
 	{
 		"1-bit palette",
 		tags{ifd.BitsPerSample: {1}, ifd.PhotometricInterpretation: {3}, ifd.ColorMap: {0, 65535, 0, 0, 65535, 0}},
-		[]byte{0x80}, rgb, []byte{255, 0, 0, 0, 0, 255},
+		[]byte{0x80},
+		rgb,
+		[]byte{255, 0, 0, 0, 0, 255},
 	},
 	{
 		"palette of 8-bit levels",
 		tags{ifd.BitsPerSample: {1}, ifd.PhotometricInterpretation: {3}, ifd.ColorMap: {1, 2, 3, 4, 5, 6}},
-		[]byte{0x40}, rgb, []byte{1, 3, 5, 2, 4, 6},
+		[]byte{0x40},
+		rgb,
+		[]byte{1, 3, 5, 2, 4, 6},
 	},
 	{
 		"palette with alpha",
 		tags{ifd.PhotometricInterpretation: {3}, ifd.SamplesPerPixel: {2}, ifd.ExtraSamples: {2}, ifd.ColorMap: slices.Repeat([]int{0x1111, 0x2222}, 384)},
-		[]byte{1, 9, 0, 255}, rgba, []byte{34, 34, 34, 9, 17, 17, 17, 255},
+		[]byte{1, 9, 0, 255},
+		rgba,
+		[]byte{34, 34, 34, 9, 17, 17, 17, 255},
 	},
 	{
 		"associated alpha",
 		tags{ifd.PhotometricInterpretation: {2}, ifd.SamplesPerPixel: {4}, ifd.ExtraSamples: {1}},
-		[]byte{51, 10, 0, 51, 0, 0, 0, 0}, rgba, []byte{255, 50, 0, 51, 0, 0, 0, 0},
+		[]byte{51, 10, 0, 51, 0, 0, 0, 0},
+		rgba,
+		[]byte{255, 50, 0, 51, 0, 0, 0, 0},
 	},
 	{
 		"undeclared alpha",
 		tags{ifd.PhotometricInterpretation: {2}, ifd.SamplesPerPixel: {4}},
-		[]byte{1, 2, 3, 4, 5, 6, 7, 8}, rgba, []byte{1, 2, 3, 4, 5, 6, 7, 8},
+		[]byte{1, 2, 3, 4, 5, 6, 7, 8},
+		rgba,
+		[]byte{1, 2, 3, 4, 5, 6, 7, 8},
 	},
 	{
 		"padding sample",
 		tags{ifd.PhotometricInterpretation: {2}, ifd.SamplesPerPixel: {4}, ifd.ExtraSamples: {0}},
-		[]byte{1, 2, 3, 4, 5, 6, 7, 8}, rgb, []byte{1, 2, 3, 5, 6, 7},
+		[]byte{1, 2, 3, 4, 5, 6, 7, 8},
+		rgb,
+		[]byte{1, 2, 3, 5, 6, 7},
 	},
 	{"alpha after a spot colour", tags{ifd.SamplesPerPixel: {3}, ifd.ExtraSamples: {0, 2}}, []byte{1, 2, 3, 4, 5, 6}, greyAlpha, []byte{1, 3, 4, 6}},
 	{
 		"16-bit CMYK",
 		tags{ifd.PhotometricInterpretation: {5}, ifd.SamplesPerPixel: {4}, ifd.BitsPerSample: {16}},
-		[]byte{1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 8, 8}, cmyk, []byte{1, 2, 3, 4, 5, 6, 7, 8},
+		[]byte{1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7, 8, 8},
+		cmyk,
+		[]byte{1, 2, 3, 4, 5, 6, 7, 8},
 	},
 	{"no strip length", tags{ifd.Compression: {32773}, ifd.StripByteCounts: {}}, []byte{0x80, 0xFF, 7}, grey, []byte{7, 7}},
 }
@@ -305,7 +319,10 @@ var libtiffVariants = []struct {
 	options string
 	layout  raster.Layout
 }{
-	{"-c jpeg -r 16", rgb}, {"-c jpeg:r -t -w 16 -l 16", cmyk}, {"-c g3:2d:fill", bilevel}, {"-c g3", bilevel},
+	{"-c jpeg -r 16", rgb},
+	{"-c jpeg:r -t -w 16 -l 16", cmyk},
+	{"-c g3:2d:fill", bilevel},
+	{"-c g3", bilevel},
 	{"-c zip:2 -8 -B -t -w 16 -l 16 -p separate", rgba},
 }
 

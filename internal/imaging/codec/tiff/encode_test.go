@@ -174,6 +174,23 @@ func TestMetadataSurvivesRewriting(t *testing.T) {
 	}
 }
 
+func TestPhoneMetadata(t *testing.T) {
+	m := codectest.Scene(rgb, 8, 8, 1)
+	header := codectest.Describe(m)
+	header.Meta.EXIF = testenv.Run(t, "exiftool", "-b", "-EXIF", testenv.Corpus(t, "apple_gainmap_old.jpg"))
+	header.Meta.DPI = meta.DPI{X: 72, Y: 72}
+	file := codectest.Encode(t, tiff.Codec, header, defaults, m)
+	expectLikePillow(t, testenv.Write(t, "phone.tif", file), 99)
+	const fields = "-Make -Apple:all -GPS:all -DateTimeOriginal -LensModel"
+	if got, want := exiftool(t, file, fields), exiftool(t, header.Meta.EXIF, fields); got != want {
+		t.Errorf("exiftool reads\n%s, want\n%s", got, want)
+	}
+	// The photo itself lacks two GPS tags that exiftool expects.
+	if got := exiftool(t, file, "-validate -warning"); !strings.HasPrefix(got, "0 2 0|") || strings.Count(got, "Missing required TIFF GPS tag") != 2 {
+		t.Errorf("exiftool warns: %s", got)
+	}
+}
+
 func TestStrippedFileHasNoMetadata(t *testing.T) {
 	m := codectest.Scene(rgb, 5, 5, 1)
 	for _, dpi := range []meta.DPI{{}, {X: 96, Y: 96}} {

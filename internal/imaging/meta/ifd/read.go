@@ -14,8 +14,12 @@ import (
 var (
 	ErrOutside = errors.New("a directory lies beyond the end of the data")
 	ErrLoop    = errors.New("the directories form a loop")
-	ErrOverlap = errors.New("the directories overlap")
+	ErrOverlap = errors.New("the directories overlap, or have over a million entries")
 )
+
+// maxTableBytes bounds the memory that parsed entries take. It is enough for
+// tens of thousands of pages.
+const maxTableBytes = 20 << 20
 
 // A Reader reads each directory of one structure at most once, so that a walk
 // always ends, after work in proportion to the data's length.
@@ -98,7 +102,7 @@ func (r *Reader) Dir(offset uint64) (Dir, error) {
 	count := int(min(stated, uint64((len(r.Data)-start)/r.entrySize())))
 	end := start + count*r.entrySize()
 	// Twice the length leaves room for a stray link that reads values as entries.
-	if r.tableBytes += end - start; r.tableBytes > 2*len(r.Data) {
+	if r.tableBytes += end - start; r.tableBytes > min(2*len(r.Data), maxTableBytes) {
 		return Dir{}, ErrOverlap
 	}
 
