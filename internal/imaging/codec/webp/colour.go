@@ -39,7 +39,8 @@ func (l levels) compression() *[256]uint8 {
 	return &table
 }
 
-// toFullRange makes an image of decoded planes, which it overwrites.
+// toFullRange makes an image of decoded planes, which it overwrites. Rounding
+// moves a colour by a level or two; ringing beyond black or white is clipped.
 func toFullRange(planes vp8.Planes) *raster.Image {
 	for i, plane := range planes {
 		remap(plane, plane, levelsOf(i).expansion())
@@ -114,12 +115,18 @@ func chromaRow(cb, cr []uint8, m *raster.Image, y int) {
 func remap(dst, src raster.Plane, table *[256]uint8) {
 	bands.Rows(src.Height, src.Width, func(top, bottom int) {
 		for y := top; y < bottom; y++ {
-			out := dst.Row(y)
-			for x, v := range src.Row(y) {
-				out[x] = table[v]
-			}
+			remapRow(dst.Row(y), src.Row(y), table)
 		}
 	})
+}
+
+func remapRow(dst, src []uint8, table *[256]uint8) {
+	for ; len(src) >= 4 && len(dst) >= 4; dst, src = dst[4:], src[4:] {
+		dst[0], dst[1], dst[2], dst[3] = table[src[0]], table[src[1]], table[src[2]], table[src[3]]
+	}
+	for x, v := range src {
+		dst[x] = table[v]
+	}
 }
 
 func clampByte(v int) uint8 { return uint8(min(max(v, 0), 255)) }

@@ -90,6 +90,7 @@ func (c *container) readStill(data []byte, cut, extended bool) error {
 
 // readAnimation reads the ANIM and ANMF chunks (section 2.7.1.1).
 func (c *container) readAnimation(data []byte, cut bool) error {
+	c.frames = make([]frame, 0, countFrames(data))
 	framesEnded := !cut
 	for next := range chunks(data) {
 		switch next.id {
@@ -103,7 +104,8 @@ func (c *container) readAnimation(data []byte, cut bool) error {
 				return c.addLostFrame(err)
 			}
 			c.frames = append(c.frames, f)
-			framesEnded = !cut || f.damage != nil
+			// A frame that is cut may have swallowed others, unless it fails anyway.
+			framesEnded = !cut && !next.cut || f.damage != nil
 		case idEXIF, idXMP:
 			// Metadata follows the last frame, so a cut here loses no pixels.
 			framesEnded = framesEnded || len(c.frames) > 0
@@ -120,6 +122,15 @@ func (c *container) readAnimation(data []byte, cut bool) error {
 		return errors.New("the animation has no frames")
 	}
 	return nil
+}
+
+func countFrames(data []byte) (n int) {
+	for c := range chunks(data) {
+		if c.id == idFrame && len(c.data) > frameHeaderSize {
+			n++
+		}
+	}
+	return n
 }
 
 // addLostFrame ends the animation with a frame that fails to decode, so that it

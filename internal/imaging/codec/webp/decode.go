@@ -77,7 +77,7 @@ func (b *bitstream) decode(ctx context.Context, withAlpha bool) (*raster.Image, 
 
 	planes, err := vp8.Decode(ctx, b.data)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("in the lossy pixels: %w", err)
 	}
 	m := toFullRange(planes)
 	if b.hasAlpha && withAlpha {

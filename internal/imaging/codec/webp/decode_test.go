@@ -203,6 +203,14 @@ func TestACutAnimationStillGivesItsFirstFrames(t *testing.T) {
 	}
 }
 
+func TestAFrameThatSwallowsTheRestIsAnError(t *testing.T) {
+	file := fixtures(t)["lossy animation"]
+	file[bytes.Index(file, []byte(idFrame))+6]++ // 64 KiB longer
+	if frames, err := tryAll(t, file); err == nil {
+		t.Errorf("passed for %d frames", frames)
+	}
+}
+
 func TestHarmlessFlawsAreAccepted(t *testing.T) {
 	for name, file := range fixtures(t) {
 		extend := func(c chunk) []byte {

@@ -109,12 +109,11 @@ func dwebp(tb testing.TB, file []byte) *raster.Image {
 	return paint(rgba, size.X, size.Y, func(plane, x, y int) uint8 { return pixels[4*(y*size.X+x)+plane] })
 }
 
-// webpinfo returns the program's account of a file, in which it must find no flaw.
-func webpinfo(tb testing.TB, file []byte) string {
+// webpinfo has the program check a file, in which it must find no flaw.
+func webpinfo(tb testing.TB, file []byte) {
 	tb.Helper()
 	account := string(testenv.Run(tb, "webpinfo", "-diag", testenv.Write(tb, "in.webp", file)))
 	if !strings.Contains(account, "No error detected") || strings.Contains(strings.ToLower(account), "warning") {
 		tb.Errorf("webpinfo says:\n%s", account)
 	}
-	return account
 }

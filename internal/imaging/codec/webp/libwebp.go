@@ -3,11 +3,12 @@ package webp
 import (
 	"context"
 	"encoding/binary"
-	"errors"
+	"fmt"
 	"image"
 	"slices"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/wasm"
 	"satchel/internal/imaging/raster"
 )
@@ -20,9 +21,6 @@ const (
 
 // losslessQuality is how hard libwebp searches for matches. It is cwebp's default.
 const losslessQuality = 75
-
-// errLibwebp is all that the embedded encoder reports of a failure.
-var errLibwebp = errors.New("libwebp could not encode the picture")
 
 // libwebpLossless keeps every sample of an RGB image, hidden ones included.
 func libwebpLossless(ctx context.Context, m *raster.Image, method int) (bitstream, error) {
@@ -58,6 +56,16 @@ func (s settings) libwebpLossy(ctx context.Context, planes []raster.Plane) (bits
 	})
 }
 
+// tooLarge explains a failure, for which the embedded encoder gives no reason.
+// With sound arguments it can only run out of memory or overfill a partition.
+func (s settings) tooLarge() error {
+	fix := "Use the default effort, or make the picture smaller."
+	if s.lossless {
+		fix = "Make the picture smaller, or do not write it losslessly."
+	}
+	return &codec.UnsupportedError{Feature: fmt.Sprintf("a picture of this size and detail (%v)", s), Fix: fix}
+}
+
 // callLibwebp encodes the length bytes that fill writes into the module's memory.
 func (s settings) callLibwebp(ctx context.Context, size image.Point, length int, fill func([]byte)) (bitstream, error) {
 	libwebp, err := wasm.WebP.Start(ctx)
@@ -85,7 +93,7 @@ func (s settings) callLibwebp(ctx context.Context, size image.Point, length int,
 		return bitstream{}, err
 	}
 	if fileAt == 0 {
-		return bitstream{}, errLibwebp
+		return bitstream{}, s.tooLarge()
 	}
 	file, err := libwebp.Bytes(fileAt, binary.LittleEndian.Uint32(fileSize))
 	if err != nil {

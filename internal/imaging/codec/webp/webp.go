@@ -1,4 +1,14 @@
 // Package webp reads and writes WebP files, still and animated (RFC 9649).
+//
+// The container is read and written here, because no Go library handles its
+// animations and metadata. The pixels are coded by:
+//
+//	lossy, read or written at methods 0 to 2   package vp8, with package mask for alpha
+//	lossy, written at higher methods           libwebp, as WebAssembly
+//	lossless, read                             x/image's vp8l
+//	lossless, written                          libwebp, as WebAssembly
+//
+// Once libwebp has started on a frame, a context cannot stop it.
 package webp
 
 import (
@@ -19,7 +29,7 @@ var Codec = &codec.Codec{
 	Carries:    codec.Carries{EXIF: true, ICC: true, XMP: true},
 	MaxSide:    1<<14 - 1,
 	DecodeCost: 8,
-	EncodeCost: 24,
+	EncodeCost: 32, // lossless; lossy needs under a third of that
 }
 
 func match(data []byte) bool {

@@ -2,14 +2,11 @@ package vp8
 
 import (
 	"context"
-	"fmt"
 	"image"
 
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
 )
-
-var errCutShort = fmt.Errorf("in the lossy pixels: %w", codec.ErrTruncated)
 
 // A decoder is the state that all rows share. The wavefront orders their use of it.
 type decoder struct {
@@ -62,7 +59,7 @@ func (d *decoder) readHeader(data []byte) error {
 		return err
 	}
 	d.modes = newBoolDecoder(first)
-	d.header.read(&d.modes)
+	d.readFields(&d.modes)
 	parts, err := splitPartitions(rest, d.partitions)
 	if err != nil {
 		return err
@@ -107,7 +104,7 @@ func (r *rowDecoder) readModes(y int) error {
 		r.macroblocks[x].read(&r.modes, &r.header, &r.modesAbove[x], &left)
 	}
 	if r.modes.overrun() {
-		return errCutShort
+		return codec.ErrTruncated
 	}
 	r.report(y, modesRead)
 	return nil
@@ -134,7 +131,7 @@ func (r *rowDecoder) readTokens(y int) error {
 		overrun = tokens.overrun()
 	})
 	if overrun {
-		return errCutShort
+		return codec.ErrTruncated
 	}
 	return err
 }

@@ -154,7 +154,7 @@ func (e *encoder) adapt() {
 // writeModes returns the first partition.
 func (e *encoder) writeModes() []byte {
 	var batch decisions
-	e.header.write(&batch)
+	e.writeFields(&batch)
 	out, above := newBoolEncoder(), make([]modeContext, e.columns)
 	for _, row := range e.rows {
 		var left modeContext

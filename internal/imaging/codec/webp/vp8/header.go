@@ -70,7 +70,7 @@ type filterHeader struct {
 	splitDelta int // and this to that of a split macroblock
 }
 
-func (h *header) read(d *boolDecoder) {
+func (h *header) readFields(d *boolDecoder) {
 	d.literal(2) // the colour space and the clamping type change nothing
 	relative := h.readSegments(d)
 	h.filter.read(d)
@@ -133,8 +133,8 @@ func (f *filterHeader) read(d *boolDecoder) {
 	}
 }
 
-// write leaves out the filter's deltas, which the encoder does not use.
-func (h *header) write(s *decisions) {
+// writeFields leaves out the filter's deltas, which the encoder does not use.
+func (h *header) writeFields(s *decisions) {
 	s.literal(2, 0) // the usual colour space, with clamping
 	s.flag(h.segmented)
 	if h.segmented {
@@ -182,7 +182,7 @@ func (h *header) writeSegments(s *decisions) {
 func cutFirstPartition(data []byte) (first, rest []byte, err error) {
 	end := startSize + uint24(data)>>tagSizeShift
 	if end > len(data) {
-		return nil, nil, errCutShort
+		return nil, nil, codec.ErrTruncated
 	}
 	return data[startSize:end], data[end:], nil
 }
@@ -190,14 +190,14 @@ func cutFirstPartition(data []byte) (first, rest []byte, err error) {
 // splitPartitions finds the n token partitions (section 9.5).
 func splitPartitions(data []byte, n int) ([][]byte, error) {
 	if len(data) < 3*(n-1) {
-		return nil, errCutShort
+		return nil, codec.ErrTruncated
 	}
 	lengths, data := data[:3*(n-1)], data[3*(n-1):]
 	var parts [][]byte
 	for ; len(lengths) > 0; lengths = lengths[3:] {
 		length := uint24(lengths)
 		if length > len(data) {
-			return nil, errCutShort
+			return nil, codec.ErrTruncated
 		}
 		parts, data = append(parts, data[:length]), data[length:]
 	}

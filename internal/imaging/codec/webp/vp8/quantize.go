@@ -1,5 +1,7 @@
 package vp8
 
+import "math/bits"
+
 const maxQuantizer = 127
 
 // quantizerDeltas adjust the quantiser index for each kind of coefficient but
@@ -33,8 +35,9 @@ func stepsFor(quantizer int, deltas quantizerDeltas) steps {
 type quantizer struct {
 	step, reciprocal [16]uint16
 	rounding         [16]uint16
-	lambda           int32 // the squared error that is worth a quarter of a bit
-	perPlace         int32 // the price of each place up to the last level
+	lambda           int32     // the squared error that is worth a quarter of a bit
+	perPlace         int32     // the price of each place up to the last level
+	deadZone         [16]int32 // the square of the largest coefficient that becomes zero
 }
 
 // newQuantizer takes the squared error that is worth a bit.
@@ -46,6 +49,8 @@ func newQuantizer(s step, lambda float64) quantizer {
 		q.step[i] = uint16(size)
 		q.reciprocal[i] = uint16((1<<16 + size - 1) / size)
 		q.rounding[i] = uint16(round(float64(size) * rounding[min(i, 1)]))
+		largest := (1<<16-1)/int32(q.reciprocal[i]) - int32(q.rounding[i])
+		q.deadZone[i] = largest * largest
 	}
 	return q
 }
@@ -79,17 +84,22 @@ func (r *quantized) quantize(q *quantizer, first, end int) int {
 func quantizeBlocksGo(q *quantizer, blocks, levels []block, ends []uint8) (total int, coded uint32) {
 	for n := range blocks {
 		b, out := &blocks[n], &levels[n]
+		// Most levels are zero. Finding the others first takes no branches.
 		var energy, gain, cost, end int32
-		*out = block{}
-		for i, c := range b {
-			size := max(int32(c), -int32(c))
-			energy += size * size
-			b[i] = 0
+		var large uint16
+		for i := len(b) - 1; i >= 0; i-- {
+			square := int32(b[i]) * int32(b[i])
+			energy += square
+			large = large<<1 | uint16(uint32(q.deadZone[i]-square)>>31)
+		}
+		coefficients := *b
+		*b, *out = block{}, block{}
+		for ; large != 0; large &= large - 1 {
+			i := bits.TrailingZeros16(large) & 15
+			sign := int32(coefficients[i]>>15) | 1
+			size := int32(coefficients[i]) * sign
 			level := (size + int32(q.rounding[i])) * int32(q.reciprocal[i]) >> 16
-			if level == 0 {
-				continue
-			}
-			restored, sign := level*int32(q.step[i]), int32(c>>15)|1
+			restored := level * int32(q.step[i])
 			gain += restored * (2*size - restored)
 			cost += int32(levelCosts[min(level, 15)&15])
 			end = max(end, int32(zigzagEnd[i]))

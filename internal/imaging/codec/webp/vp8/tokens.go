@@ -84,6 +84,12 @@ type slot struct{ block, above, left uint8 }
 
 // chromaSlots codes Cb's blocks and then Cr's, which lie side by side.
 var chromaSlots = [...]slot{
-	{16, 4, 4}, {17, 5, 4}, {20, 4, 5}, {21, 5, 5},
-	{18, 6, 6}, {19, 7, 6}, {22, 6, 7}, {23, 7, 7},
+	{16, 4, 4},
+	{17, 5, 4},
+	{20, 4, 5},
+	{21, 5, 5},
+	{18, 6, 6},
+	{19, 7, 6},
+	{22, 6, 7},
+	{23, 7, 7},
 }

@@ -14,16 +14,16 @@ var (
 
 const (
 	chromaDelta  = -2   // chroma is quantised a little more finely than luma
-	filterFactor = 0.3  // the loop filter's level, per unit of luma's AC step
+	filterFactor = 0.26 // the loop filter's level, per unit of luma's AC step
 	dcRounding   = 0.43 // in steps: under a half, because smaller levels cost less
 	acRounding   = 0.36
 
 	// What a bit is worth in squared error, per square of that step.
 	lumaLambda   = 0.056
 	chromaLambda = 0.028
-	choiceLambda = 0.084 // in the choice between whole and split
+	choiceLambda = 0.05 // in the choice between whole and split
 	// And in absolute error, per unit of the step.
-	searchLambda = 0.35
+	searchLambda = 0.18
 
 	// splitHandicap is added to a split macroblock's modes, in bits.
 	splitHandicap = 8
@@ -31,7 +31,7 @@ const (
 
 // splitThresholds is the score, in bits, below which each method does not try
 // to split a macroblock. Method 0 never does.
-var splitThresholds = [MaxMethod + 1]float64{math.MaxInt32, 250, 40}
+var splitThresholds = [MaxMethod + 1]float64{math.MaxInt32, 400, 50}
 
 // A tuning is how the encoder treats the macroblocks of one segment.
 type tuning struct {

@@ -43,9 +43,6 @@ const (
 // cannot end and the tree is entered below its root.
 const afterZero = 3
 
-// maxRecords is the most that one macroblock makes.
-const maxRecords = blockCount * 2 * len(block{})
-
 func newRecord(kind blockType, position int, context uint8) record {
 	return record(kind)<<9 | record(bandOf[position&15])<<6 | record(context)<<4
 }
