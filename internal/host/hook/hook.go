@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
+	"unicode/utf16"
 
 	"satchel/internal/host/ability"
 	"satchel/internal/ref"
@@ -122,7 +122,8 @@ func (d dialect) expand(prompt string, now time.Time) string {
 	for d.countsBytes && len(text) > maxContext {
 		// What is kept may be denser than what is cut, so aim a little low.
 		const aim = maxContext * 98 / 100
-		text = ref.Context(prompt, now, utf8.RuneCountInString(text)*aim/len(text))
+		units := len(utf16.Encode([]rune(text)))
+		text = ref.Context(prompt, now, units*aim/len(text))
 	}
 	return text
 }

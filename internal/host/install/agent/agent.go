@@ -7,10 +7,8 @@
 package agent
 
 import (
-	"cmp"
-	"os"
+	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -59,13 +57,15 @@ func Install(name string, o Options) ([]string, error) {
 	case err != nil:
 		return lines, err
 	case len(lines) == 0:
-		return []string{"satchel is already set up in " + h.title + "; nothing changed."}, nil
-	case o.DryRun:
-		return lines, nil
+		lines = []string{"satchel is already set up in " + h.title + "; nothing changed."}
+	case !o.DryRun:
+		lines = append(lines, "Restart "+h.title+" to load satchel.")
+		if h.approval != "" && want.Abilities.Has(ability.Refs) {
+			lines = append(lines, h.approval)
+		}
 	}
-	lines = append(lines, "Restart "+h.title+" to load satchel.")
-	if h.approval != "" && want.Abilities.Has(ability.Refs) {
-		lines = append(lines, h.approval)
+	if refusal := h.checkMarks(); refusal != nil {
+		lines = append(lines, fmt.Sprintf("Warning: %s; %s.", refusal.Problem, refusal.Fix))
 	}
 	return lines, nil
 }
@@ -89,8 +89,8 @@ func Uninstall(name string, o Options) ([]string, error) {
 	return append(lines, "Restart "+h.title+" to unload satchel."), nil
 }
 
-// Inspect reads the user's settings. If they hold only half of an installation,
-// it returns the state together with a refusal that names the other half.
+// Inspect reads the user's settings. If satchel is in them but cannot work as a
+// whole, it returns the state together with a refusal that says why.
 func Inspect(name string) (State, error) {
 	h, err := load(name)
 	if err != nil || !h.state.Installed {
@@ -103,6 +103,9 @@ func Inspect(name string) (State, error) {
 					Fixf("run `satchel install %s`", name)
 			}
 		}
+	}
+	if refusal := h.checkMarks(); refusal != nil {
+		return h.state, refusal
 	}
 	return h.state, nil
 }
@@ -125,81 +128,4 @@ func checkProgram(path string) error {
 			Fixf("move satchel to a folder with a plainer name and run it from there")
 	}
 	return nil
-}
-
-// A host is an agent program and its user-level settings.
-type host struct {
-	title    string
-	approval string // what the user must do before the hook runs
-	files    []*file
-	state    State
-}
-
-// locate describes the named host as it is laid out on the system goos.
-func locate(name, goos string) (*host, error) {
-	home, _ := os.UserHomeDir()
-	hook := promptHook{host: name, event: "UserPromptSubmit", timeout: 10, windows: goos == "windows"}
-	var h host
-	switch name {
-	case "claude":
-		dir := os.Getenv("CLAUDE_CONFIG_DIR")
-		hook.takesArgs = true
-		h = host{title: "Claude Code", files: []*file{
-			newFile(filepath.Join(cmp.Or(dir, inside(home, ".claude")), "settings.json"), hook),
-			newFile(filepath.Join(cmp.Or(dir, home), ".claude.json"), jsonServer{kind: "stdio"}),
-		}}
-		home = cmp.Or(dir, home)
-	case "codex":
-		home = cmp.Or(os.Getenv("CODEX_HOME"), inside(home, ".codex"))
-		h = host{title: "Codex", files: []*file{
-			newFile(filepath.Join(home, "hooks.json"), hook),
-			newFile(filepath.Join(home, "config.toml"), tomlServer{}),
-		}}
-		h.approval = "Codex runs a new or changed hook only once you trust it: type /hooks there and approve satchel's."
-	case "gemini":
-		home = cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home)
-		hook.event, hook.timeout, hook.name, hook.syntax = "BeforeAgent", 10_000, serverName, commented
-		h = host{title: "Gemini CLI", files: []*file{
-			newFile(filepath.Join(home, ".gemini", "settings.json"), hook, jsonServer{syntax: commented}),
-		}}
-		h.approval = "Gemini CLI loads satchel only in folders that you have told it to trust."
-	default:
-		return nil, tool.Problemf("there is no agent program named %q", name).Fixf("choose from %s", strings.Join(Names(), ", "))
-	}
-	if home == "" {
-		return nil, tool.Problemf("cannot find the home folder").Fixf("set HOME")
-	}
-	return &h, nil
-}
-
-// inside is filepath.Join, except that an unknown folder stays unknown.
-func inside(folder, name string) string {
-	if folder == "" {
-		return ""
-	}
-	return filepath.Join(folder, name)
-}
-
-// load reads and checks all of the named host's files.
-func load(name string) (*host, error) {
-	h, err := locate(name, runtime.GOOS)
-	if err != nil {
-		return nil, err
-	}
-	for _, f := range h.files {
-		if err := f.load(); err != nil {
-			return nil, err
-		}
-		for _, e := range f.entries {
-			state, err := e.read(f.text)
-			if err != nil {
-				return nil, f.refuse(err)
-			}
-			// The server comes last and says the most.
-			if state.Installed {
-				h.state = state
-			}
-		}
-	}
-	return h, nil
 }

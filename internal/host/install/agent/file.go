@@ -35,6 +35,8 @@ type entry interface {
 type file struct {
 	path    string
 	entries []entry
+	// rejectsMark is set if the host cannot read the file with a byte order mark.
+	rejectsMark bool
 	content
 }
 
@@ -44,8 +46,6 @@ type content struct {
 	marked bool
 	text   []byte
 }
-
-func newFile(path string, entries ...entry) *file { return &file{path: path, entries: entries} }
 
 func (f *file) load() (err error) {
 	if f.content, err = readContent(f.path); err != nil {
@@ -106,8 +106,11 @@ func (f *file) original(now State) (content, bool) {
 		return content{}, false // it has nothing of satchel's
 	}
 	backup, err := readContent(f.path + backupSuffix)
-	if err == nil && gives(backup, State{}, backup) && gives(backup, now, f.content) {
+	if err == nil && backup.exists && gives(backup, State{}, backup) && gives(backup, now, f.content) {
 		return backup, true
+	}
+	if _, err := os.Readlink(f.path); err == nil {
+		return content{}, false // deleting the file would break the user's link
 	}
 	return content{}, gives(content{}, now, f.content)
 }

@@ -63,15 +63,8 @@ func (h promptHook) handler(program string) handler {
 // program returns the program of a hook that is `PROGRAM hook HOST` and no more,
 // if that is satchel. A user's own wrapper around it is not ours to change.
 func (h promptHook) program(v *hujson.Value) (string, bool) {
-	var found struct {
-		Command string
-		Args    []string
-	}
-	if !decode(v, &found) {
-		return "", false
-	}
-	program, ok := found.Command, slices.Equal(found.Args, []string{"hook", h.host})
-	if word, inShell := strings.CutSuffix(found.Command, " hook "+h.host); inShell {
+	program, ok := get[string](v, "command"), slices.Equal(get[[]string](v, "args"), []string{"hook", h.host})
+	if word, found := strings.CutSuffix(program, " hook "+h.host); found && member(v, "args") == nil {
 		program, ok = unquote(word)
 	}
 	ok = ok && isSatchel(program)
@@ -163,10 +156,13 @@ func (h promptHook) add(d *document, found hookSearch, ours handler) []byte {
 func updateHook(d *document, chain []*hujson.Value, ours handler) []byte {
 	hook := chain[len(chain)-1]
 	if (member(hook, "args") != nil) != (ours.Args != nil) {
-		// Between the two forms it would not be recognised, so it changes at once.
-		return splice(d.text, hook.StartOffset, hook.EndOffset, encodeJSON(ours, "", ""))
+		// Half-way between the shell's form and the other, it would not be known as ours.
+		return d.replace(hook, ours)
 	}
-	return set(d, hook, "command", ours.Command)
+	if get[string](hook, "command") != ours.Command {
+		return d.replace(member(hook, "command"), ours.Command)
+	}
+	return d.text
 }
 
 // removeHook takes the group too if it has no other hook, even if it has a matcher.

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -109,11 +108,17 @@ func (d *document) container(object *hujson.Value, name string, bracket hujson.K
 	return nil, d.errorAt(v.StartOffset, fmt.Sprintf("%q is not %s", name, want))
 }
 
-// decode reports whether v fits into the Go value.
-func decode(v *hujson.Value, into any) bool {
-	plain := v.Clone()
-	plain.Standardize()
-	return json.Unmarshal(plain.Pack(), into) == nil
+// get returns the named member's value, or zero if it has none of that type.
+func get[T any](object *hujson.Value, name string) T {
+	var value, zero T
+	if v := member(object, name); v != nil {
+		plain := v.Clone()
+		plain.Standardize()
+		if json.Unmarshal(plain.Pack(), &value) == nil {
+			return value
+		}
+	}
+	return zero
 }
 
 // add puts value at the end of a container, under name if that is an object.
@@ -143,15 +148,8 @@ func (d *document) add(container *hujson.Value, name string, value any) []byte {
 	}
 }
 
-// set gives an object's member a value, unless it has an equal one.
-func set[T any](d *document, object *hujson.Value, name string, value T) []byte {
-	old := member(object, name)
-	if old == nil {
-		return d.add(object, name, value)
-	}
-	if have := new(T); decode(old, have) && reflect.DeepEqual(*have, value) {
-		return d.text
-	}
+// replace writes value in place of old, on one line if old was.
+func (d *document) replace(old *hujson.Value, value any) []byte {
 	text := encodeJSON(value, "", "")
 	if lineStart(d.text, old.EndOffset) > old.StartOffset {
 		text = d.render(value, d.indentAt(old.StartOffset))
@@ -180,6 +178,10 @@ func (d *document) remove(chain ...*hujson.Value) []byte {
 	}
 	if at, ownLine := d.breakBefore(from); ownLine && d.endsLine(to) {
 		from = at
+	} else if i < len(all)-1 {
+		to = len(d.text) - len(bytes.TrimLeft(d.text[to:], " "))
+	} else if !ownLine {
+		from = len(bytes.TrimRight(d.text[:from], " "))
 	}
 	text := splice(d.text, from, to, "")
 	if i == len(all)-1 && i > 0 {

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -63,11 +62,9 @@ type jsonServer struct {
 
 func (jsonServer) search(d *document) (servers, named *hujson.Value, s State, err error) {
 	servers, err = d.container(&d.root, "mcpServers", '{')
-	var found server
-	if named = member(servers, serverName); named != nil && decode(named, &found) {
-		s = found.state()
-	}
-	return servers, named, s, err
+	named = member(servers, serverName)
+	found := server{Command: get[string](named, "command"), Args: get[[]string](named, "args")}
+	return servers, named, found.state(), err
 }
 
 func (j jsonServer) read(text []byte) (State, error) {
@@ -95,10 +92,9 @@ func (j jsonServer) write(text []byte, want State) ([]byte, error) {
 			return d.add(servers, serverName, ours), nil
 		case !have.Installed:
 			return nil, nameTaken()
+		case have.Program != want.Program:
+			return d.replace(member(named, "command"), ours.Command), nil
 		}
-		if text := set(d, named, "command", ours.Command); !bytes.Equal(text, d.text) {
-			return text, nil
-		}
-		return set(d, named, "args", ours.Args), nil
+		return d.replace(member(named, "args"), ours.Args), nil
 	})
 }

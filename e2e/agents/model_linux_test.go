@@ -1,0 +1,105 @@
+package agents
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const finalAnswer = "The script has ended."
+
+type object = map[string]any
+
+// A model speaks the streaming forms of Anthropic's Messages API, OpenAI's
+// Responses API and the Gemini API. It calls one tool if told to, then ends.
+type model struct {
+	call      string
+	arguments json.RawMessage
+
+	mu       sync.Mutex
+	requests []json.RawMessage
+}
+
+func (m *model) received() []json.RawMessage {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.requests)
+}
+
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var events func(call string) []object
+	switch path := r.URL.Path; {
+	case path == "/v1/messages":
+		events = m.messagesEvents
+	case path == "/v1/responses":
+		events = m.responsesEvents
+	case strings.HasSuffix(path, ":streamGenerateContent"):
+		events = m.geminiEvents
+	}
+	body, err := io.ReadAll(r.Body)
+	if events == nil || err != nil || !json.Valid(body) {
+		http.NotFound(w, r)
+		return
+	}
+	m.mu.Lock()
+	m.requests = append(m.requests, body)
+	call := m.call
+	m.call = ""
+	m.mu.Unlock()
+
+	w.Header().Set("Content-Type", "text/event-stream")
+	for _, event := range events(call) {
+		if kind, ok := event["type"]; ok {
+			fmt.Fprintf(w, "event: %s\n", kind)
+		}
+		fmt.Fprintf(w, "data: %s\n\n", encode(event))
+	}
+}
+
+func (m *model) messagesEvents(call string) []object {
+	block, delta, reason := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": finalAnswer}, "end_turn"
+	if call != "" {
+		block = object{"type": "tool_use", "id": "toolu_1", "name": call, "input": object{}}
+		delta, reason = object{"type": "input_json_delta", "partial_json": string(m.arguments)}, "tool_use"
+	}
+	usage := object{"input_tokens": 1, "output_tokens": 1}
+	return []object{
+		{"type": "message_start", "message": object{
+			"id": "msg_" + reason, "type": "message", "role": "assistant", "model": "scripted", "content": []any{}, "usage": usage,
+		}},
+		{"type": "content_block_start", "index": 0, "content_block": block},
+		{"type": "content_block_delta", "index": 0, "delta": delta},
+		{"type": "content_block_stop", "index": 0},
+		{"type": "message_delta", "delta": object{"stop_reason": reason}, "usage": usage},
+		{"type": "message_stop"},
+	}
+}
+
+// responsesEvents takes a call as NAMESPACE.NAME.
+func (m *model) responsesEvents(call string) []object {
+	item := object{"type": "message", "id": "msg_1", "role": "assistant", "content": []object{{"type": "output_text", "text": finalAnswer}}}
+	if namespace, name, ok := strings.Cut(call, "."); ok {
+		item = object{"type": "function_call", "call_id": "call_1", "namespace": namespace, "name": name, "arguments": string(m.arguments)}
+	}
+	usage := object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+	return []object{
+		{"type": "response.created", "response": object{"id": "resp_1"}},
+		{"type": "response.output_item.done", "output_index": 0, "item": item},
+		{"type": "response.completed", "response": object{"id": "resp_1", "usage": usage}},
+	}
+}
+
+func (m *model) geminiEvents(call string) []object {
+	part := object{"text": finalAnswer}
+	if call != "" {
+		part = object{"functionCall": object{"name": call, "args": m.arguments}}
+	}
+	return []object{{
+		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
+		"usageMetadata": object{"promptTokenCount": 1, "candidatesTokenCount": 1, "totalTokenCount": 2},
+	}}
+}

@@ -1,0 +1,96 @@
+package agent
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"satchel/internal/tool"
+)
+
+// A host is an agent program and its user-level settings.
+type host struct {
+	title    string
+	approval string // what the user must do before the hook runs
+	files    []*file
+	state    State
+}
+
+const (
+	hookSeconds = 10
+	onWindows   = runtime.GOOS == "windows"
+)
+
+func claude(home string) *host {
+	dir := os.Getenv("CLAUDE_CONFIG_DIR")
+	hook := promptHook{host: "claude", event: "UserPromptSubmit", timeout: hookSeconds, windows: onWindows, takesArgs: true}
+	return &host{title: "Claude Code", files: []*file{
+		{path: filepath.Join(cmp.Or(dir, filepath.Join(home, ".claude")), "settings.json"), entries: []entry{hook}},
+		{path: filepath.Join(cmp.Or(dir, home), ".claude.json"), entries: []entry{jsonServer{kind: "stdio"}}},
+	}}
+}
+
+func codex(home string) *host {
+	dir := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
+	hook := promptHook{host: "codex", event: "UserPromptSubmit", timeout: hookSeconds, windows: onWindows}
+	return &host{
+		title:    "Codex",
+		approval: "Codex runs a new or changed hook only once you trust it: type /hooks there and approve satchel's.",
+		files: []*file{
+			{path: filepath.Join(dir, "hooks.json"), entries: []entry{hook}, rejectsMark: true},
+			{path: filepath.Join(dir, "config.toml"), entries: []entry{tomlServer{}}},
+		},
+	}
+}
+
+func gemini(home string) *host {
+	path := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "settings.json")
+	hook := promptHook{host: "gemini", event: "BeforeAgent", name: serverName, timeout: hookSeconds * 1000, windows: onWindows, syntax: commented}
+	return &host{
+		title:    "Gemini CLI",
+		approval: "Gemini CLI offers satchel's tools only in folders that you have told it to trust.",
+		files:    []*file{{path: path, entries: []entry{hook, jsonServer{syntax: commented}}, rejectsMark: true}},
+	}
+}
+
+// load reads and checks all of the named host's files.
+func load(name string) (*host, error) {
+	describe, ok := map[string]func(home string) *host{"claude": claude, "codex": codex, "gemini": gemini}[name]
+	if !ok {
+		return nil, tool.Problemf("there is no agent program named %q", name).Fixf("choose from %s", strings.Join(Names(), ", "))
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, tool.Problemf("cannot find the home folder: %v", err).Fixf("set HOME")
+	}
+	h := describe(home)
+	for _, f := range h.files {
+		if err := f.load(); err != nil {
+			return nil, err
+		}
+		for _, e := range f.entries {
+			state, err := e.read(f.text)
+			if err != nil {
+				return nil, f.refuse(err)
+			}
+			// The server comes last and says the most.
+			if state.Installed {
+				h.state = state
+			}
+		}
+	}
+	return h, nil
+}
+
+// checkMarks finds a byte order mark that makes the host reject a whole file.
+func (h *host) checkMarks() *tool.Refusal {
+	for _, f := range h.files {
+		if f.marked && f.rejectsMark {
+			return tool.Problemf("%s cannot read %s, which starts with a byte order mark", h.title, f.path).
+				Fixf("save it as UTF-8 without one")
+		}
+	}
+	return nil
+}
