@@ -17,14 +17,14 @@ var (
 )
 
 // roundTrip installs, moves and removes an entry. It checks that adding one only
-// inserts bytes, and returns false if the entry refuses the text.
-func roundTrip(t *testing.T, e entry, text []byte) ([]byte, bool) {
+// inserts bytes, and returns nil if the entry refuses the text.
+func roundTrip(t *testing.T, e entry, text []byte) []byte {
 	t.Helper()
 	had, _ := e.read(text)
 	for i, want := range []State{installed, moved, {}} {
 		next, err := e.write(text, want)
 		if err != nil && (i == 0 || had.Installed) {
-			return nil, false
+			return nil
 		}
 		if got, readErr := e.read(next); err != nil || readErr != nil || !got.equal(e.share(want)) {
 			t.Fatalf("writing %v to\n%s\ngave\n%s\nwhich reads as %v: %v, %v", want, text, next, got, err, readErr)
@@ -34,7 +34,7 @@ func roundTrip(t *testing.T, e entry, text []byte) ([]byte, bool) {
 		}
 		text = next
 	}
-	return text, true
+	return text
 }
 
 func isSubsequence(part, whole []byte) bool {
@@ -68,7 +68,7 @@ func TestRemovalUndoesAddition(t *testing.T) {
 	for range 1000 {
 		text := randomSettings(random)
 		for _, e := range jsonEntries {
-			if got, _ := roundTrip(t, e, []byte(text)); string(got) != text {
+			if got := roundTrip(t, e, []byte(text)); string(got) != text {
 				t.Fatalf("the %s turned\n%q\ninto\n%q", e.noun(), text, got)
 			}
 		}

@@ -37,7 +37,7 @@ func codex(home string) *host {
 	hook := promptHook{host: "codex", event: "UserPromptSubmit", timeout: hookSeconds, windows: onWindows}
 	return &host{
 		title:    "Codex",
-		approval: "Codex runs a new or changed hook only once you trust it: type /hooks there and approve satchel's.",
+		approval: "Codex runs a new or changed hook only once you trust it: approve satchel's when Codex starts, or under /hooks.",
 		files: []*file{
 			{path: filepath.Join(dir, "hooks.json"), entries: []entry{hook}, rejectsMark: true},
 			{path: filepath.Join(dir, "config.toml"), entries: []entry{tomlServer{}}},

@@ -27,7 +27,7 @@ func quotePowerShell(path string) string {
 	if isBareWord(path) {
 		return path
 	}
-	for _, quote := range strings.Split(powerShellQuotes, "") {
+	for quote := range strings.SplitSeq(powerShellQuotes, "") {
 		path = strings.ReplaceAll(path, quote, quote+quote)
 	}
 	return "& '" + path + "'"
@@ -37,7 +37,7 @@ func quotePowerShell(path string) string {
 func unquote(word string) (string, bool) {
 	if inner, ok := strings.CutPrefix(word, "& '"); ok {
 		path := strings.TrimSuffix(inner, "'")
-		for _, quote := range strings.Split(powerShellQuotes, "") {
+		for quote := range strings.SplitSeq(powerShellQuotes, "") {
 			path = strings.ReplaceAll(path, quote+quote, quote)
 		}
 		return path, quotePowerShell(path) == word
