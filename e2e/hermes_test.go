@@ -155,3 +155,9 @@ func TestNativeReferencesAreNotAttachedTwice(t *testing.T) {
 	u.run(0, "satchel", "install", "hermes")
 	u.want(u.run(0, testenv.Installed(t, "hermes/bin/python"), testenv.Repo("e2e/testdata/native_references.py")), "all as expected")
 }
+
+func TestThePluginCopesWithImpostorsAndInterruptions(t *testing.T) {
+	u := newHermesUser(t)
+	u.run(0, "satchel", "install", "hermes")
+	u.want(u.run(0, testenv.Installed(t, "hermes/bin/python"), testenv.Repo("e2e/testdata/plugin_child.py"), u.slowJob()), "all as expected")
+}

@@ -47,7 +47,9 @@ async def attach(message):
             blocks.append(f"📌 {found[0]} ({len(text) // 4} tokens)\n{text}")
         except Exception as error:
             warnings.append(f"- {found[0]}: plugin expansion error: {error}")
-    return "\n\n".join([message, "\n".join(["--- Context Warnings ---", *warnings]), "--- Attached Context ---", *blocks])
+    return "\n\n".join(
+        [message, "\n".join(["--- Context Warnings ---", *warnings]), "--- Attached Context ---", *blocks]
+    )
 
 
 def added_by_hook(message, sent):

@@ -146,7 +146,9 @@ class _Connection:
             raise Refusal(reply["error"]["error"], reply["error"]["how_to_fix"])
         return reply["result"]
 
-    def _wait(self, number: int, timeout: float | None, cancelled: Callable[[], bool] | None) -> dict[str, Any]:
+    def _wait(
+        self, number: int, timeout: float | None, cancelled: Callable[[], bool] | None
+    ) -> dict[str, Any]:
         started = time.monotonic()
         while True:
             ended = self._ended.is_set()  # read first: a last reply precedes the end

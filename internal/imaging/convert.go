@@ -58,7 +58,7 @@ func planConvert(args convertArgs, j *job) error {
 		}
 		j.flatten = &background
 	}
-	j.locationOnly = args.onlyLocation() && j.target == j.source.codec && !(args.Flatten && j.source.hasAlpha())
+	j.locationOnly = args.onlyLocation() && j.target == j.source.codec && !args.Flatten
 	return args.apply(j)
 }
 

@@ -51,9 +51,6 @@ func (j *job) planMetadata(p *plan, colours colourPolicy) {
 		return
 	}
 	set, first := j.source.Meta, p.recipes[0]
-	if len(set.Other) > 0 {
-		p.Notef("not carried over: %s", strings.Join(set.Other, ", "))
-	}
 	set, lost := carried(set, j.target.Carries)
 	if len(lost) > 0 {
 		p.Notef("%s cannot carry %s: dropped", j.target.Name, strings.Join(lost, ", "))
@@ -73,6 +70,9 @@ func (j *job) planMetadata(p *plan, colours colourPolicy) {
 	p.Add(notes...)
 	if p.Meta = set.MergeXMP(); j.target.Carries.ExtendedXMP {
 		p.Meta = set.SplitXMP()
+	}
+	if len(p.Meta.Other) > 0 {
+		p.Notef("not carried over: %s", strings.Join(p.Meta.Other, ", "))
 	}
 }
 

@@ -16,14 +16,13 @@ type method func(context.Context, io.Writer) (*plan, error)
 
 // method returns the way to carry out p that loses least.
 func (j *job) method(p *plan) method {
-	first := p.recipes[0]
 	switch {
 	case j.locationOnly:
 		return j.copying("the compressed pixels and all other metadata were kept byte for byte")
 	case j.maxBytes > 0:
 		return j.fitting
 	case j.keepCoding && j.source.codec == jpeg.Codec && j.target == jpeg.Codec &&
-		!first.computed && jpeg.CanTransform(j.source.data, first.moves):
+		!p.recipes[0].computed && jpeg.CanTransform(j.source.data, p.recipes[0].moves):
 		return j.transforming(p)
 	default:
 		return func(ctx context.Context, w io.Writer) (*plan, error) {
@@ -54,7 +53,7 @@ func (j *job) transforming(p *plan) method {
 
 // copying writes the input's own bytes, less its location if that was asked.
 func (j *job) copying(note string) method {
-	return func(ctx context.Context, w io.Writer) (_ *plan, err error) {
+	return func(_ context.Context, w io.Writer) (_ *plan, err error) {
 		s, data := j.source, j.source.data
 		if j.stripLocation && s.codec.EditBlocks != nil {
 			if data, err = s.codec.EditBlocks(data, meta.RemoveLocation); err != nil {

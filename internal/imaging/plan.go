@@ -25,6 +25,9 @@ type plan struct {
 
 // plan works the job out and checks it against the limits. It decodes nothing.
 func (j *job) plan() (*plan, error) {
+	if j.locationOnly {
+		return &plan{Header: j.source.Header}, nil
+	}
 	p, err := j.planFrames(nil)
 	if err != nil {
 		return nil, err

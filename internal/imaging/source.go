@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"syscall"
 
 	"satchel/internal/imaging/codec"
@@ -101,10 +100,8 @@ func (s *source) open() (err error) {
 	return nil
 }
 
-// hasAlpha reports whether any frame declares transparency.
-func (s *source) hasAlpha() bool {
-	return slices.ContainsFunc(s.Frames, func(f codec.Frame) bool { return f.Layout.Alpha })
-}
+// hasAlpha reports whether the first frame declares transparency.
+func (s *source) hasAlpha() bool { return s.Frames[0].Layout.Alpha }
 
 // isAnimation reports whether the frames are timed, as pages are not.
 func (s *source) isAnimation() bool {

@@ -76,6 +76,9 @@ func (j *job) run(ctx context.Context, call tool.Call, out output, operation str
 func (j *job) memory(p *plan) int64 {
 	reading := workingMemory(j.inputFrames(), j.source.codec.DecodeCost)
 	writing := workingMemory(p.Frames, max(j.target.EncodeCost, j.target.DecodeCost))
+	if len(p.Frames) > 1 { // canvases, and frames being coded side by side
+		reading, writing = 3*reading, 3*writing
+	}
 	return 2*int64(len(j.source.data)) + reading + writing
 }
 

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps, ImageSequence
 
 def scene(width=120, height=80, mode="RGB", seed=1):
     """Return smooth colours with one bright corner, so that every turn looks different."""
-    y, x = np.mgrid[0:1 : height * 1j, 0:1 : width * 1j]
+    y, x = np.mgrid[0 : 1 : height * 1j, 0 : 1 : width * 1j]
     waves = np.random.default_rng(seed).uniform(1, 6, (4, 3))
     corner = 45 / (1 + np.exp(40 * (np.maximum(x, y) - 0.3)))
     bands = [110 + 70 * np.sin(a * x + b * y + c) + corner for a, b, c in waves]

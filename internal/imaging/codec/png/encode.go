@@ -196,19 +196,16 @@ func scanlinesOf(m *raster.Image) (scanlines, []color.NRGBA) {
 	if m.Deep {
 		lines.depth = 16
 	}
-	var (
-		codes   [256]uint8
-		palette []color.NRGBA
-	)
+	var palette []color.NRGBA
 	switch {
 	case m.Model == raster.Indexed:
-		palette, codes = usedColours(m)
+		palette = usedColours(m)
 		lines.format = format{indexed, 1}
 		for 1<<lines.depth < len(palette) {
 			lines.depth *= 2
 		}
 	case m.Model == raster.Bilevel:
-		lines.depth, codes[255] = 1, 1
+		lines.depth = 1
 	case m.Model == raster.RGB && m.Alpha:
 		lines.colour = truecolourAlpha
 	case m.Model == raster.RGB:
@@ -216,26 +213,18 @@ func scanlinesOf(m *raster.Image) (scanlines, []color.NRGBA) {
 	case m.Alpha:
 		lines.colour = greyscaleAlpha
 	}
-	if depth := lines.depth; depth < 8 || lines.colour == indexed {
-		lines.pack = func(row []byte, y int) { packCodes(row, m.Planes[0].Row(y), &codes, depth) }
+	if depth := lines.depth; depth < 8 {
+		lines.pack = func(row []byte, y int) { packBits(row, m.Planes[0].Row(y), depth) }
 	}
 	return lines, palette
 }
 
-// usedColours returns the palette without its unused entries, and each index's
-// place in it.
-func usedColours(m *raster.Image) (palette []color.NRGBA, codes [256]uint8) {
-	var used [256]bool
+// usedColours returns the palette up to its last entry in use. No index changes,
+// because in a label mask the numbers are the data.
+func usedColours(m *raster.Image) []color.NRGBA {
+	var highest uint8
 	for y := range m.Height {
-		for _, index := range m.Planes[0].Row(y) {
-			used[index] = true
-		}
+		highest = max(highest, slices.Max(m.Planes[0].Row(y)))
 	}
-	for index, c := range m.Palette {
-		if used[index] {
-			codes[index] = uint8(len(palette))
-			palette = append(palette, c)
-		}
-	}
-	return palette, codes
+	return m.Palette[:int(highest)+1]
 }

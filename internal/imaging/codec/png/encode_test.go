@@ -93,7 +93,7 @@ func TestPaletteTakesTheLeastDepth(t *testing.T) {
 	for used, depth := range map[int]byte{1: 1, 2: 1, 3: 2, 4: 2, 5: 4, 16: 4, 17: 8, 256: 8} {
 		m := codectest.Scene(raster.Layout{Model: raster.Indexed, Alpha: true}, 37, 9, 1)
 		for i := range m.Planes[0].Pix {
-			m.Planes[0].Pix[i] = uint8(i % used * 7)
+			m.Planes[0].Pix[i] = uint8(i % used)
 		}
 		file := write(t, m)
 		if got := file[24]; got != depth {

@@ -20,20 +20,14 @@ func (f format) unpack(m *raster.Image, y int, row []byte) {
 	}
 }
 
-// packCodes fills a scanline with the code of each sample, depth bits apiece.
-func packCodes(row, samples []byte, codes *[256]uint8, depth int) {
-	if depth == 8 {
-		for x, sample := range samples {
-			row[x] = codes[sample]
-		}
-		return
-	}
-	perByte := 8 / depth
+// packBits fills a scanline with the low 1, 2 or 4 bits of each sample.
+func packBits(row, samples []byte, depth int) {
+	perByte, mask := 8/depth, uint8(1<<depth-1)
 	for i := range row {
 		group := samples[i*perByte : min((i+1)*perByte, len(samples))]
 		var packed uint8
 		for _, sample := range group {
-			packed = packed<<(depth&7) | codes[sample]
+			packed = packed<<(depth&7) | sample&mask
 		}
 		row[i] = packed << (8 - len(group)*depth)
 	}

@@ -5,7 +5,11 @@ import (
 
 	_ "github.com/gen2brain/avif" // holds avifDecoder and avifEncoder
 	_ "github.com/gen2brain/webp" // holds webp
+
+	"satchel/internal/imaging/codec/wasm/stepaside"
 )
+
+func init() { stepaside.Return() }
 
 // The libraries. Each exports malloc and free, and the functions of the C files
 // in its Go module's lib folder.
