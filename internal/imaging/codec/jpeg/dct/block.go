@@ -40,6 +40,10 @@ func NewTable(step func(v, u int) uint16) *Table {
 	return &t
 }
 
+// Significant returns a mask in which bit k is set if the magnitude of
+// coefficient k, shifted right by shift, is not zero.
+func (b *Block) Significant(shift uint) uint64 { return significant(b, shift) }
+
 // significantPortable tests four coefficients at a time, as the 16-bit lanes of a word.
 func significantPortable(b *Block, shift uint) (mask uint64) {
 	const (

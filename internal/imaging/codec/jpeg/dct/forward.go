@@ -27,9 +27,11 @@ func NewQuantiser(steps *Table) *Quantiser {
 // Forward fills blocks with the quantised coefficients of the samples that lie
 // side by side at the start of src.
 func Forward(blocks []Block, src []byte, stride int, q *Quantiser) {
-	if len(blocks) > 0 {
-		forward(blocks, src[:(Side-1)*stride+Side*len(blocks)], stride, q)
+	if len(blocks) == 0 {
+		return
 	}
+	_ = src[(Side-1)*stride+Side*len(blocks)-1] // the kernel checks no bounds
+	forward(blocks, src, stride, q)
 }
 
 func forwardPortable(blocks []Block, src []byte, stride int, q *Quantiser) {

@@ -11,7 +11,10 @@ const (
 // the start of dst. Each block becomes side×side samples, where side is 8, 4, 2
 // or 1: a reduced sample is the mean of those that it stands for.
 func Inverse(dst []byte, stride int, blocks []Block, steps *Table, side int) {
-	dst = dst[:(side-1)*stride+side*len(blocks)]
+	if len(blocks) == 0 {
+		return
+	}
+	_ = dst[(side-1)*stride+side*len(blocks)-1] // the kernels check no bounds
 	if side > 1 {
 		inverse(dst, stride, blocks, steps, side)
 		return
