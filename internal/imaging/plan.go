@@ -58,7 +58,7 @@ func (j *job) planFrames(profile *icc.Profile) (*plan, error) {
 		j.paint(p, r, profile)
 		p.recipes = append(p.recipes, r)
 	}
-	if j.writesAnimation() {
+	if j.writesAnimation() || j.source.isAnimation() && len(p.recipes) > 1 {
 		j.unify(p)
 	}
 	for _, r := range p.recipes {
@@ -118,8 +118,8 @@ func (j *job) paint(p *plan, r *recipe, profile *icc.Profile) {
 	}
 }
 
-// unify gives an animation's frames one size and, unless the format lets each
-// have a palette of its own, one layout.
+// unify gives the frames of an animation, read or written, one size and, unless
+// the format lets each have a palette of its own, one layout.
 func (j *job) unify(p *plan) {
 	var canvas image.Point
 	for _, r := range p.recipes {

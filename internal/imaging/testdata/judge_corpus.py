@@ -56,10 +56,12 @@ def on_canvas(picture):
     return canvas
 
 
-def one_bit_alpha(picture):
-    picture = picture.copy()
-    picture.putalpha(picture.getchannel("A").point(lambda alpha: 255 * (alpha >= 128)))
-    return picture
+def one_bit_alpha(picture, tie_breaker):
+    """Round alpha to on or off. Exactly half, which is 127 or 128, may go either way."""
+    rgba, other = np.array(picture), np.asarray(tie_breaker)[..., 3]
+    alpha = rgba[..., 3]
+    rgba[..., 3] = np.where((alpha == 127) | (alpha == 128), other, 255 * (alpha > 128))
+    return Image.fromarray(rgba)
 
 
 sources = [seen(frame) for frame in frames(REFERENCE)]
@@ -83,5 +85,5 @@ for name, operation in {
     written = Image.open(name).format
     expected = sources[:1] if written in ("JPEG", "BMP") else sources
     for got, source in zip(frames(name), expected, strict=True):
-        wanted = one_bit_alpha(operation(source)) if written == "GIF" else operation(source)
+        wanted = one_bit_alpha(operation(source), seen(got)) if written == "GIF" else operation(source)
         alike(seen(got), wanted, fair_decibels(wanted, written, name), name)
