@@ -105,7 +105,7 @@ func (m *model) complete(w http.ResponseWriter, r *http.Request) {
 	})
 	if !request.Stream {
 		w.Header().Set("Content-Type", "application/json")
-		w.Write(body)
+		fmt.Fprintf(w, "%s", body)
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")

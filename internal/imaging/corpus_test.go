@@ -59,7 +59,7 @@ func TestTheCorpusPassesThroughEveryToolIntoEveryFormat(t *testing.T) {
 			input := testenv.Corpus(t, facts["file"])
 			reference := s.reference(input)
 			s.passThrough(input, facts)
-			s.python(fmt.Sprintf("REFERENCE = %q\n%s", reference, testenv.Read(t, "testdata/judge_corpus.py")))
+			s.python(fmt.Sprintf("INPUT, REFERENCE = %q, %q\n%s", input, reference, testenv.Read(t, "testdata/judge_corpus.py")))
 			s.judgeContainers()
 		})
 	}

@@ -2,8 +2,10 @@ package imaging_test
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"hash/crc32"
+	"io"
 	"math/rand/v2"
 	"os"
 	"runtime"
@@ -11,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/gif"
 	"satchel/internal/imaging/codec/jpeg"
 	"satchel/internal/imaging/codec/png"
@@ -99,6 +102,27 @@ func TestTheOutputLimit(t *testing.T) {
 	s.refuse("convert", `"path": "a.jpg", "format": "bmp"`, "over the output limit of 100 KB")
 }
 
+func TestAFaultyEncoderPublishesNothing(t *testing.T) {
+	s := newStudio(t)
+	s.draw("a.png", png.Codec, rgb, 50, 50, 1)
+	s.draw("other.png", png.Codec, rgb, 9, 9, 1)
+	s.must("rotate", `"path": "a.png", "angle": 90, "output_path": "tagged.png"`)
+	sound := png.Codec.Encode
+	t.Cleanup(func() { png.Codec.Encode = sound })
+	for words, file := range map[string][]byte{
+		"cut short": s.read("a.png")[:1000], "is 9x9": s.read("other.png"), "still holds EXIF": s.read("tagged.png"), "crashed": nil,
+	} {
+		png.Codec.Encode = func(_ context.Context, w io.Writer, _ codec.Header, _ codec.Frames, _ codec.Options) ([]string, error) {
+			_, err := w.Write(file)
+			if file == nil {
+				panic("out of bounds")
+			}
+			return nil, err
+		}
+		s.refuse("optimize", `"path": "a.png", "strip_metadata": true, "output_path": "a.png", "overwrite": true, "confirm": true`, words)
+	}
+}
+
 // claiming returns a small PNG whose header claims another size.
 func claiming(file []byte, width, height uint32) []byte {
 	file = slices.Clone(file)
@@ -121,7 +145,9 @@ func TestBombsAreRefusedFromTheirHeaders(t *testing.T) {
 	s.draw("a.png", png.Codec, rgb, 8, 8, 1)
 	s.write("200mp.png", claiming(s.read("a.png"), 20_000, 10_000))
 	s.write("huge.png", claiming(s.read("a.png"), 1<<31-1, 1<<31-1))
-	screen := func(side byte) []byte { return []byte{'G', 'I', 'F', '8', '9', 'a', 1, side, 1, side, 0x80, 0, 0, 0, 0, 0, 255, 255, 255} }
+	screen := func(side byte) []byte {
+		return []byte{'G', 'I', 'F', '8', '9', 'a', 1, side, 1, side, 0x80, 0, 0, 0, 0, 0, 255, 255, 255}
+	}
 	dot := []byte{0x2c, 0, 0, 0, 0, 1, 0, 1, 0, 0, 2, 2, 0x44, 1, 0}
 	s.write("frames.gif", slices.Concat(screen(0), bytes.Repeat(dot, 100_000), []byte{0x3b}))
 	s.write("total.gif", slices.Concat(screen(16), bytes.Repeat(dot, 7), []byte{0x3b}))

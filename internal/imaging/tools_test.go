@@ -116,8 +116,12 @@ func TestNothingToDoWritesNothing(t *testing.T) {
 	s := newStudio(t)
 	s.draw("a.png", png.Codec, rgb, 100, 50, 1)
 	for _, c := range [][2]string{
-		{"resize", `"width": 100`}, {"resize", `"percent": 100`}, {"resize", `"width": 200, "height": 200, "fit": "contain"`},
-		{"rotate", `"angle": 0`}, {"rotate", `"angle": -720`}, {"crop", `"trim": true`},
+		{"resize", `"width": 100`},
+		{"resize", `"percent": 100`},
+		{"resize", `"width": 200, "height": 200, "fit": "contain"`},
+		{"rotate", `"angle": 0`},
+		{"rotate", `"angle": -720`},
+		{"crop", `"trim": true`},
 	} {
 		r := s.must(c[0], `"path": "a.png", `+c[1])
 		s.want(r, "output", "null", "written", "false", "before.dimensions", "[100,50]")

@@ -29,15 +29,15 @@ func want(t *testing.T, expected sample) {
 	}
 }
 
-func set(name, text string) error {
-	p, _ := tool.ParamsOf[sample]().Find(name)
+func setFrames(text string) error {
+	p, _ := tool.ParamsOf[sample]().Find("frames")
 	return Set[sample](p, text)
 }
 
 func TestTheEnvironmentBeatsTheFileBeatsTheDefault(t *testing.T) {
 	t.Setenv("SATCHEL_HOME", filepath.Join(t.TempDir(), "new"))
 	want(t, sample{50 * units.MiB, 10})
-	if err := set("frames", "20"); err != nil {
+	if err := setFrames("20"); err != nil {
 		t.Fatal(err)
 	}
 	want(t, sample{50 * units.MiB, 20})
@@ -48,7 +48,7 @@ func TestTheEnvironmentBeatsTheFileBeatsTheDefault(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	os.Unsetenv("SATCHEL_FRAMES")
-	if err := set("frames", ""); err != nil {
+	if err := setFrames(""); err != nil {
 		t.Fatal(err)
 	}
 	want(t, sample{50 * units.MiB, 10})
@@ -56,7 +56,7 @@ func TestTheEnvironmentBeatsTheFileBeatsTheDefault(t *testing.T) {
 
 func TestVersion1OpensAndKeepsWhatItDoesNotKnow(t *testing.T) {
 	path := homeWith(t, string(testenv.Read(t, "testdata/v1/settings.json")))
-	if err := set("frames", "3"); err != nil {
+	if err := setFrames("3"); err != nil {
 		t.Fatal(err)
 	}
 	want(t, sample{80 * units.MiB, 3})
@@ -77,7 +77,7 @@ func TestNothingIsWrittenOverAFileThatIsNotUnderstood(t *testing.T) {
 		`{"frames": 3}`:                  `unknown field "frames"`,
 	} {
 		path := homeWith(t, text)
-		if err := set("frames", "3"); err == nil || !strings.Contains(err.Error(), problem) || string(testenv.Read(t, path)) != text {
+		if err := setFrames("3"); err == nil || !strings.Contains(err.Error(), problem) || string(testenv.Read(t, path)) != text {
 			t.Errorf("%s: got %v", text, err)
 		}
 	}
@@ -86,7 +86,7 @@ func TestNothingIsWrittenOverAFileThatIsNotUnderstood(t *testing.T) {
 func TestABadValueIsNotStored(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("SATCHEL_HOME", home)
-	if err := set("frames", "0"); err == nil {
+	if err := setFrames("0"); err == nil {
 		t.Error("stored 0 frames")
 	}
 	testenv.WantFiles(t, home)

@@ -28,7 +28,7 @@ func (c *coercion) assign(field reflect.Value, value json.RawMessage) error {
 		field = field.Elem()
 	}
 	text := Text(value)
-	if custom, ok := field.Addr().Interface().(encoding.TextUnmarshaler); ok {
+	if custom, ok := reflect.TypeAssert[encoding.TextUnmarshaler](field.Addr()); ok {
 		if err := custom.UnmarshalText([]byte(strings.TrimSpace(text))); err != nil {
 			return c.refuse(text, err.Error())
 		}

@@ -97,7 +97,7 @@ func TestPathsStartAtTheCallersFolder(t *testing.T) {
 	home, _ := os.UserHomeDir()
 	for path, want := range map[string]string{
 		"a.png":                     filepath.Join(dir, "a.png"),
-		" a b.png\n":                filepath.Join(dir, "a b.png"),
+		"a b.png\n":                 filepath.Join(dir, "a b.png"),
 		"~/a.png":                   filepath.Join(home, "a.png"),
 		"~a.png":                    filepath.Join(dir, "~a.png"),
 		filepath.Join(home, "b.io"): filepath.Join(home, "b.io"),

@@ -45,7 +45,7 @@ func (s Set) String() string {
 // Set replaces the set with the abilities named in list.
 func (s *Set) Set(list string) error {
 	var named Set
-	for _, name := range strings.Fields(strings.ToLower(strings.ReplaceAll(list, ",", " "))) {
+	for name := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(list, ",", " "))) {
 		if named = append(named, Ability(name)); !All().Has(Ability(name)) {
 			return fmt.Errorf("there is no ability named %q; choose from %v", name, All())
 		}

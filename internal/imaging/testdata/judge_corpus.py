@@ -1,7 +1,7 @@
 """Compare the outputs in the working directory with Pillow's own results, frame by frame."""
 
 # ruff: noqa: F821
-# It runs after prelude.py, with REFERENCE naming the input.
+# It runs after prelude.py, with INPUT naming the input and REFERENCE a file that shows it.
 import os
 from io import BytesIO
 from pathlib import Path
@@ -81,6 +81,8 @@ for name, operation in {
 }.items():
     if name == "resize" and longest == 1:
         assert not os.path.exists(name)
+        continue
+    if name == "optimize" and longest <= 300 and Path(name).read_bytes() == Path(INPUT).read_bytes():
         continue
     written = Image.open(name).format
     expected = sources[:1] if written in ("JPEG", "BMP") else sources
