@@ -44,6 +44,20 @@ func NewTable(step func(v, u int) uint16) *Table {
 // coefficient k, shifted right by shift, is not zero.
 func (b *Block) Significant(shift uint) uint64 { return significant(b, shift) }
 
+// Lowest returns the index of the lowest bit of a mask that is not zero. It is
+// bits.TrailingZeros64 by de Bruijn multiplication, because the instruction
+// that Go must use for that on amd64 is microcoded in AMD's processors up to Zen 3.
+func Lowest(mask uint64) uint { return uint(deBruijnIndex[mask&-mask*deBruijn>>58]) & 63 }
+
+const deBruijn = 0x0218a392cd3d5dbf // each run of six bits is different
+
+var deBruijnIndex = [64]uint8{
+	0, 1, 2, 7, 3, 13, 8, 19, 4, 25, 14, 28, 9, 34, 20, 40,
+	5, 17, 26, 38, 15, 46, 29, 48, 10, 31, 35, 54, 21, 50, 41, 57,
+	63, 6, 12, 18, 24, 27, 33, 39, 16, 37, 45, 47, 30, 53, 49, 56,
+	62, 11, 23, 32, 36, 44, 52, 55, 61, 22, 43, 51, 60, 42, 59, 58,
+}
+
 // significantPortable tests four coefficients at a time, as the 16-bit lanes of a word.
 func significantPortable(b *Block, shift uint) (mask uint64) {
 	const (

@@ -1,10 +1,6 @@
 package dct
 
-import (
-	"math/bits"
-
-	"satchel/internal/imaging/raster"
-)
+import "satchel/internal/imaging/raster"
 
 // An Orienter turns and mirrors blocks without leaving the frequency domain.
 // Swapping a block's axes swaps its frequencies, and mirroring it negates the
@@ -33,12 +29,14 @@ func NewOrienter(o raster.Orientation) *Orienter {
 	return &orienter
 }
 
-// Block writes the oriented src to dst, which must hold zeros.
+// Block writes the oriented src to dst.
 func (o *Orienter) Block(dst, src *Block) {
+	var oriented Block // dst is seldom in the cache, so it is written in one go
 	for rest := src.Significant(0); rest != 0; rest &= rest - 1 {
-		k := bits.TrailingZeros64(rest) & 63
-		dst[o.place[k]&63] = src[k] * o.sign[k]
+		k := Lowest(rest)
+		oriented[o.place[k]&63] = src[k] * o.sign[k]
 	}
+	*dst = oriented
 }
 
 // Table returns the steps that suit the oriented blocks.

@@ -17,13 +17,6 @@ const (
 	AC
 )
 
-// An AC symbol holds a run of zeros in its high four bits and, in its low four,
-// the size in bits of the coefficient that follows. Two have no coefficient (F.1.2.2.1).
-const (
-	eob = 0x00 // end of block
-	zrl = 0xf0 // sixteen zeros
-)
-
 const maxCodeLength = 16
 
 // A Spec is a Huffman table as a file states it (B.2.4.2).

@@ -20,7 +20,7 @@ const lookahead = 11
 
 // A Decoder is a Huffman table made ready for reading.
 type Decoder struct {
-	// whole decodes an AC symbol and its coefficient at once, if both fit.
+	// whole decodes a symbol and its value at once, if both fit.
 	whole [1 << lookahead]step
 	// short decodes the symbols whose codes fit.
 	short [1 << lookahead]struct{ symbol, length uint8 }
@@ -31,20 +31,18 @@ type Decoder struct {
 }
 
 // A step says to consume some bits, skip a run of zeros and store a coefficient.
-// It is one word so that it costs one load. The zero step is no step.
-type step int32
+type step struct {
+	length, run uint8 // a length of zero means no step
+	value       int16
+}
 
 func newStep(length uint, symbol uint8, value int16) step {
 	run := symbol >> 4
 	if value == 0 && symbol != zrl {
 		run = uint8(len(dct.Block{})) // the end of the block
 	}
-	return step(value)<<16 | step(run)<<8 | step(length)
+	return step{uint8(length), run, value}
 }
-
-func (s step) length() uint { return uint(s) & 63 }
-func (s step) run() uint    { return uint(uint8(s >> 8)) }
-func (s step) value() int16 { return int16(s >> 16) }
 
 // NewDecoder prepares a table, which must be valid.
 func NewDecoder(spec *Spec) *Decoder {
@@ -81,14 +79,6 @@ func (d *Decoder) decode(bits uint64) (symbol uint8, length uint) {
 		}
 	}
 	return 0, 0
-}
-
-// extend returns the coefficient that the first size bits stand for (F.2.2.1).
-// A leading zero marks a negative one, stored as its ones' complement.
-func extend(bits uint64, size uint) int16 {
-	negative := ^uint64(int64(bits) >> 63)
-	magnitude := (bits ^ negative) >> 1 >> ((63 - size) & 63)
-	return int16(magnitude ^ negative - negative)
 }
 
 // A window holds the most that one block can take, 64 codes of 16 bits with 15
@@ -168,43 +158,54 @@ func (r *Reader) symbol(d *Decoder) (symbol uint8, value int16) {
 	return symbol, extend(bits<<(length&63), size)
 }
 
+// step reads a symbol and its value, by one look-up if it can.
+func (r *Reader) step(d *Decoder) step {
+	if s := d.whole[r.peek()>>(64-lookahead)]; s.length != 0 {
+		r.position += uint(s.length)
+		return s
+	}
+	symbol, value := r.symbol(d)
+	return newStep(0, symbol, value)
+}
+
 // Sequential reads all of a block, which must hold zeros (F.2.2).
 func (r *Reader) Sequential(b *dct.Block, component int, dc, ac *Decoder) {
 	r.FirstDC(b, component, dc, 0)
 	for k := uint(1); k < uint(len(b)); k++ {
-		if k = r.commonAC(b, k, ac); k >= uint(len(b)) {
+		var position uint
+		position, k = ac.common(b, k, r.window(), r.position&7)
+		if r.position = r.position&^7 + position; k >= uint(len(b)) {
 			return
 		}
-		symbol, value := r.symbol(ac)
-		if k += newStep(0, symbol, value).run(); k < uint(len(b)) {
-			b[k] = value
-		} else if value != 0 {
+		s := r.step(ac)
+		if k += uint(s.run); k < uint(len(b)) {
+			b[k] = s.value
+		} else if s.value != 0 {
 			r.corrupt = true
 		}
 	}
 }
 
-// commonAC reads coefficients from k on for as long as one look-up decodes
-// each, and returns the index at which it stopped. It calls nothing, so that its
-// state stays in registers.
-func (r *Reader) commonAC(b *dct.Block, k uint, ac *Decoder) uint {
-	w, position := r.window(), r.position&7
-	bits := w.peek(position)
-	for k < uint(len(b)) {
-		s := ac.whole[bits>>(64-lookahead)]
-		if s == 0 {
+// common reads AC coefficients from index k on, for as long as one look-up decodes
+// each, and returns where it stopped. It calls nothing, so that its state stays
+// in registers.
+func (d *Decoder) common(b *dct.Block, k uint, w *window, position uint) (nextPosition, nextK uint) {
+	for bits := w.peek(position); k < uint(len(b)); k++ {
+		s := &d.whole[bits>>(64-lookahead)]
+		length, next := uint(s.length), k+uint(s.run)
+		if length == 0 {
+			break
+		}
+		if next >= uint(len(b)) {
+			if s.value == 0 {
+				return position + length, next
+			}
 			break
 		}
 		// Loading from the old position need not wait for the look-up.
-		bits = w.peek(position) << s.length()
-		position += s.length()
-		if k += s.run(); k >= uint(len(b)) {
-			r.corrupt = r.corrupt || s.value() != 0
-			break
-		}
-		b[k] = s.value()
-		k++
+		bits = w.peek(position) << (length & 63)
+		position += length
+		k, b[next] = next, s.value
 	}
-	r.position = r.position&^7 + position
-	return k
+	return position, k
 }

@@ -1,10 +1,6 @@
 package entropy
 
-import (
-	"math/bits"
-
-	"satchel/internal/imaging/codec/jpeg/dct"
-)
+import "satchel/internal/imaging/codec/jpeg/dct"
 
 // A Band is the part of every block that a progressive scan codes (G.1.1.1).
 type Band struct {
@@ -19,8 +15,8 @@ func (b Band) mask() uint64 { return 2<<b.End - 1<<b.Start }
 
 // FirstDC reads the high bits of a DC coefficient, down to bit low (G.1.2.1).
 func (r *Reader) FirstDC(b *dct.Block, component int, dc *Decoder, low uint) {
-	_, difference := r.symbol(dc)
-	r.predicted[component] += difference
+	s := r.step(dc)
+	r.predicted[component] += s.value
 	b[0] = r.predicted[component] << (low & 15)
 }
 
@@ -65,7 +61,7 @@ func (r *Reader) RefineAC(b *dct.Block, ac *Decoder, band Band) {
 		passed := zeros ^ (zeros - 1) // up to the zero that the run ends at, or all
 		r.correct(b, known&passed, band.Low)
 		if zeros != 0 && -1 <= value && value <= 1 {
-			b[bits.TrailingZeros64(zeros)&63] = value << (band.Low & 15)
+			b[dct.Lowest(zeros)] = value << (band.Low & 15)
 		} else if value != 0 {
 			r.corrupt = true
 		}
@@ -78,9 +74,9 @@ func (r *Reader) RefineAC(b *dct.Block, ac *Decoder, band Band) {
 // progressiveAC reads a run of zeros and the value after it, or starts a run of
 // blocks whose bands have ended (Table G.1).
 func (r *Reader) progressiveAC(ac *Decoder) (run uint, value int16) {
-	if s := ac.whole[r.peek()>>(64-lookahead)]; s.value() != 0 {
-		r.position += s.length()
-		return s.run(), s.value()
+	if s := ac.whole[r.peek()>>(64-lookahead)]; s.value != 0 {
+		r.position += uint(s.length)
+		return uint(s.run), s.value
 	}
 	symbol, value := r.symbol(ac)
 	run = uint(symbol >> 4)
@@ -95,7 +91,7 @@ func (r *Reader) progressiveAC(ac *Decoder) (run uint, value int16) {
 func (r *Reader) correct(b *dct.Block, mask uint64, low uint) {
 	w, position := r.window(), r.position&7
 	for ; mask != 0; mask &= mask - 1 {
-		k := bits.TrailingZeros64(mask) & 63
+		k := dct.Lowest(mask)
 		sign, bit := b[k]>>15|1, int16(w.peek(position)>>63)
 		b[k] += sign * bit << (low & 15)
 		position++

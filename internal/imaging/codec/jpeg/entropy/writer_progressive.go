@@ -17,8 +17,7 @@ func (w *Writer) FirstDC(b *dct.Block, component, slot int, low uint) {
 		difference = b[0]>>(low&15) - w.predicted[component]
 		w.predicted[component] += difference
 	}
-	extra := amplitude(difference)
-	w.symbol(DC, slot, uint8(extra.length), extra)
+	w.symbol(DC, slot, 0, w.amplitudes.of(difference))
 }
 
 // RefineDC writes bit low of a DC coefficient (G.1.2.1), or zero for a nil block.
@@ -34,21 +33,16 @@ func (w *Writer) RefineDC(b *dct.Block, low uint) {
 func (w *Writer) FirstAC(b *dct.Block, slot int, band Band) {
 	nonZero := b.Significant(band.Low) & band.mask()
 	if nonZero != 0 {
-		w.endEOBRun()
-	}
-	next := band.Start
-	for ; nonZero != 0; nonZero &= nonZero - 1 {
-		k := uint(bits.TrailingZeros64(nonZero)) & 63
-		run := k - next
-		for ; run > 15; run -= 16 {
-			w.symbol(AC, slot, zrl, code{})
+		var high dct.Block
+		for rest := nonZero; rest != 0; rest &= rest - 1 {
+			k := dct.Lowest(rest)
+			sign := b[k]>>15 | 1
+			high[k] = b[k] * sign >> (band.Low & 15) * sign
 		}
-		next = k + 1
-		sign := b[k]>>15 | 1
-		extra := amplitude(b[k] * sign >> (band.Low & 15) * sign)
-		w.symbol(AC, slot, uint8(run<<4)|uint8(extra.length), extra)
+		w.endEOBRun()
+		w.coefficients(&high, nonZero, band.Start, slot)
 	}
-	if next <= band.End {
+	if nonZero>>band.End == 0 {
 		w.extendEOBRun(slot)
 	}
 }
@@ -64,15 +58,15 @@ func (w *Writer) RefineAC(b *dct.Block, slot int, band Band) {
 	}
 	for fresh != 0 {
 		passed := fresh ^ (fresh - 1)
-		if run := bits.OnesCount64(zeros & passed); run > 15 {
-			for range 15 {
+		if run := bits.OnesCount64(zeros & passed); run > maxRun {
+			for range maxRun {
 				zeros &= zeros - 1
 			}
 			passed = zeros ^ (zeros - 1)
-			w.symbol(AC, slot, zrl, code{})
+			w.symbol(AC, slot, maxRun, amplitude{})
 		} else {
-			positive := uint32(^b[bits.TrailingZeros64(fresh)&63] >> 15 & 1)
-			w.symbol(AC, slot, uint8(run<<4|1), code{positive, 1})
+			sign := b[dct.Lowest(fresh)]>>15 | 1
+			w.symbol(AC, slot, uint(run), w.amplitudes.of(sign))
 		}
 		w.deferCorrections(b, known&passed, band.Low)
 		w.writeDeferred()
@@ -89,7 +83,7 @@ func (w *Writer) deferCorrections(b *dct.Block, mask uint64, low uint) {
 	for w.tally == nil && mask != 0 {
 		var c code
 		for ; mask != 0 && c.length < 32; mask &= mask - 1 {
-			value := b[bits.TrailingZeros64(mask)&63]
+			value := b[dct.Lowest(mask)]
 			c = code{c.bits<<1 | uint32(max(value, -value)>>(low&15)&1), c.length + 1}
 		}
 		w.deferred = append(w.deferred, c)
@@ -117,7 +111,8 @@ func (w *Writer) endEOBRun() {
 		return
 	}
 	size := uint32(bits.Len(w.eobRun) - 1)
-	w.symbol(AC, w.eobSlot, uint8(size<<4), code{uint32(w.eobRun) - 1<<size, size})
+	w.symbol(AC, w.eobSlot, uint(size), amplitude{})
+	w.bits(code{uint32(w.eobRun) - 1<<size, size})
 	w.writeDeferred()
 	w.eobRun = 0
 }
