@@ -108,7 +108,7 @@ func cutVideo(data []byte) (before, video, after []byte) {
 	return data, nil, nil
 }
 
-// boxesLength returns how far data is a series of boxes. The last may be cut short.
+// boxesLength returns how far data is a series of boxes.
 func boxesLength(data []byte) int {
 	at := 0
 	for len(data)-at >= boxHeader {
@@ -120,8 +120,11 @@ func boxesLength(data []byte) int {
 		if size == 1 && len(box) >= 2*boxHeader {
 			size = binary.BigEndian.Uint64(box[boxHeader:])
 		}
-		if size < boxHeader || size > uint64(len(box)) { // zero means "to the end"
-			return len(data)
+		if size < boxHeader || size > uint64(len(box)) {
+			if name := string(box[4:boxHeader]); at == 0 || name == "mdat" || name == "moov" {
+				return len(data) // it is cut short, or its size of zero means "to the end"
+			}
+			break
 		}
 		at += int(size)
 	}
