@@ -34,7 +34,7 @@ def conditions(workshop: Workshop, photo: Path, rounds: int) -> str:
     with Image.open(photo) as image:
         size = f"{image.width}×{image.height}"
     libraries = ", ".join(
-        f"{name} {features.version(name)}" for name in ("libjpeg_turbo", "webp", "zlib_ng", "avif")
+        f"{name} {features.version(name)}" for name in ("libjpeg_turbo", "webp", "zlib", "avif")
     )
     facts = {
         "Processor": f"{processor()}; cores: {len(os.sched_getaffinity(0))}",

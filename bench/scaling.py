@@ -1,6 +1,7 @@
 """How satchel's time and memory grow with the size of a picture."""
 
 import statistics
+from contextlib import ExitStack
 from pathlib import Path
 
 from PIL import Image
@@ -47,10 +48,13 @@ def section(photo: Path, workshop: Workshop, rounds: int) -> str:
 
 
 def growth(name: str, sized: tuple[Case, ...], workshop: Workshop, rounds: int) -> dict[str, str]:
+    """Time the sizes in alternation, each in a process of its own."""
+    with ExitStack() as running:
+        pairs = [(running.enter_context(workshop.satchel(name, case)), case) for case in sized]
+        timings = [[satchel.run_warm(case).wall for satchel, case in pairs] for _ in range(rounds)]
     line, rates = {"Case": sized[0].title, "Build": name}, []
-    for size, case in zip(MEGAPIXELS, sized, strict=True):
-        with workshop.satchel(name, case) as satchel:
-            rates.append(1000 * statistics.median(satchel.run_warm(case).wall for _ in range(rounds)) / size)
+    for size, (satchel, _), walls in zip(MEGAPIXELS, pairs, zip(*timings, strict=True), strict=True):
+        rates.append(1000 * statistics.median(walls) / size)
         line[f"{size} MP"] = f"{rates[-1]:.1f} ({megabytes(satchel.peak)} MB)"
     ratio = rates[-1] / min(rates)
     check = Check(f"growth ≤ {MOST_GROWTH}", f"{ratio:.2f}", ratio <= MOST_GROWTH)
