@@ -35,9 +35,9 @@ var Codec = &codec.Codec{
 	Accepts:    accepts,
 	Carries:    codec.Carries{EXIF: true, ICC: true, XMP: true, ExtendedXMP: true, DPI: true},
 	MaxSide:    65500, // the format allows 65535, but libjpeg reads no more than this
-	// Progressive files, and optimised ones when writing, need two bytes for every sample.
-	DecodeCost: 6,
-	EncodeCost: 4,
+	// At worst all coefficients of four components are held, at two bytes each.
+	DecodeCost: 8,
+	EncodeCost: 8,
 }
 
 func match(data []byte) bool { return bytes.HasPrefix(data, []byte(segment.Signature)) }

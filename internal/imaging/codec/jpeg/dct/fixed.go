@@ -31,3 +31,16 @@ const both pair = 1<<32 + 1
 
 // A line is two rows or two columns of a block.
 type line [Side]pair
+
+// transpose fills l with samples i and i+1 of all the lines of a first pass,
+// rounded by shift and cut to 16 bits.
+func (l *line) transpose(first *[Side / 2]line, i int, shift uint) {
+	// With an offset no half is negative, so the halves can be moved as bits.
+	const offset, low, high = both << 15, 0xffff, 0xffff << 32
+	shift &= 31
+	bias := offset<<shift + both<<shift>>1 + 1<<31
+	for j := range first {
+		a, b := (first[j][i&7]+bias)>>shift, (first[j][(i+1)&7]+bias)>>shift
+		l[2*j], l[2*j+1] = (a&low|b&low<<32)-offset, (a>>32&low|b&high)-offset
+	}
+}

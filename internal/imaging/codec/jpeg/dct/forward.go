@@ -1,6 +1,9 @@
 package dct
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+)
 
 const (
 	// The first pass keeps three fraction bits. The second is not rounded, and
@@ -36,32 +39,30 @@ func Forward(blocks []Block, src []byte, stride int, q *Quantiser) {
 
 func forwardPortable(blocks []Block, src []byte, stride int, q *Quantiser) {
 	var (
-		l    line
-		rows [Side][Side]int16
+		columns [Side / 2]line
+		rows    line
 	)
 	for i := range blocks {
-		for x := 0; x < Side; x += 2 {
-			at := i*Side + x
-			for y := range l {
-				l[y] = join(int16(src[at]), int16(src[at+1]))
-				at += stride
-			}
-			l.forward()
-			l[0] -= both * Side * levelShift * c4
-			for v, p := range &l {
-				low, high := (p + both<<(forwardShift-1)).split()
-				rows[v][x], rows[v][x+1] = int16(low>>forwardShift), int16(high>>forwardShift)
-			}
+		for y := range Side {
+			samples := binary.LittleEndian.Uint64(src[y*stride+i*Side:])
+			const bytes = both * 0xff // takes samples x and x+4
+			columns[0][y], columns[1][y] = pair(samples)&bytes, pair(samples>>8)&bytes
+			columns[2][y], columns[3][y] = pair(samples>>16)&bytes, pair(samples>>24)&bytes
+		}
+		for x := range columns {
+			columns[x].forward()
+			columns[x][0] -= both * Side * levelShift * c4
 		}
 		b := &blocks[i]
-		for v := 0; v < Side; v += 2 {
-			for x := range l {
-				l[x] = join(rows[v][x], rows[v+1][x])
-			}
-			l.forward()
-			for u, p := range &l {
+		for v := 0; v < Side-1; v += 2 {
+			rows.transpose(&columns, v, forwardShift)
+			// The columns were paired 0 4, 1 5, 2 6, 3 7.
+			rows[1], rows[2], rows[3], rows[4], rows[5], rows[6] = rows[2], rows[4], rows[6], rows[1], rows[3], rows[5]
+			rows.forward()
+			upper, lower := &zigzag[v], &zigzag[v+1]
+			for u, p := range &rows {
 				low, high := p.split()
-				b[zigzag[v][u]&63], b[zigzag[v+1][u]&63] = quantise(low, q[u][v]), quantise(high, q[u][v+1])
+				b[upper[u]&63], b[lower[u]&63] = quantise(low, q[u][v]), quantise(high, q[u][v+1])
 			}
 		}
 	}

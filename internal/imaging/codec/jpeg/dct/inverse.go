@@ -33,37 +33,42 @@ func inversePortable(dst []byte, stride int, blocks []Block, steps *Table, side 
 		pass = (*line).inverse2
 	}
 	var (
-		l       line
-		columns [Side][Side]int16
+		rows    [Side / 2]line
+		columns line
 	)
 	for i := range blocks {
 		b := &blocks[i]
-		for v := 0; v < Side; v += 2 {
-			upper, lower := &zigzag[v], &zigzag[v+1]
-			for u := range l {
+		for v := range rows {
+			upper, lower := &zigzag[2*v], &zigzag[2*v+1]
+			var content pair
+			for u := range Side {
 				j, k := upper[u]&63, lower[u]&63
-				l[u] = join(b[j]*int16(steps[j]), b[k]*int16(steps[k]))
+				rows[v][u] = join(b[j]*int16(steps[j]), b[k]*int16(steps[k]))
+				content |= rows[v][u]
 			}
-			pass(&l, both<<(inverseShift1-1))
-			for x, p := range l[:side] {
-				low, high := p.split()
-				columns[x][v], columns[x][v+1] = int16(low>>inverseShift1), int16(high>>inverseShift1)
+			if content != 0 {
+				pass(&rows[v], 0)
 			}
 		}
 		for x := 0; x < side; x += 2 {
-			left, right := &columns[x], &columns[x+1]
-			for v := range l {
-				l[v] = join(left[v], right[v])
-			}
-			pass(&l, both*(levelShift<<inverseShift2+1<<(inverseShift2-1)))
+			columns.transpose(&rows, x, inverseShift1)
+			pass(&columns, both*(levelShift<<inverseShift2+1<<(inverseShift2-1)))
 			at := i*side + x
-			for _, p := range l[:side] {
-				low, high := p.split()
-				dst[at], dst[at+1] = clamp(low>>inverseShift2), clamp(high>>inverseShift2)
+			for _, p := range columns[:side] {
+				dst[at], dst[at+1] = p.samples()
 				at += stride
 			}
 		}
 	}
+}
+
+// samples scales and clamps the results of a second pass.
+func (p pair) samples() (left, right uint8) {
+	const inRange = both * (256<<inverseShift2 - 1)
+	if p&^inRange == 0 {
+		return uint8(p >> inverseShift2), uint8(p >> (32 + inverseShift2))
+	}
+	return clamp(int32(p) >> inverseShift2), clamp(int32((p + 1<<31) >> (32 + inverseShift2)))
 }
 
 // inverse8 replaces frequencies by samples, adding bias to each. Samples that
