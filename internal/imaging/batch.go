@@ -94,10 +94,11 @@ func expand(paths []tool.Path) ([]string, error) {
 func filesAt(path string) []string {
 	info, err := os.Stat(path)
 	if err == nil && info.IsDir() {
-		return imagesIn(path, "*")
-	}
-	if err != nil {
-		if matches := imagesIn(filepath.Split(path)); len(matches) > 0 {
+		if files, err := imagesIn(path, "*"); err == nil {
+			return files
+		}
+	} else if err != nil {
+		if matches, _ := imagesIn(filepath.Split(path)); len(matches) > 0 {
 			return matches
 		}
 	}
@@ -106,8 +107,8 @@ func filesAt(path string) []string {
 
 // imagesIn lists the visible files with an image's extension whose names match
 // pattern in any case.
-func imagesIn(dir, pattern string) (files []string) {
-	entries, _ := os.ReadDir(dir)
+func imagesIn(dir, pattern string) (files []string, err error) {
+	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		name := entry.Name()
 		matches, _ := filepath.Match(strings.ToLower(pattern), strings.ToLower(name))
@@ -115,7 +116,7 @@ func imagesIn(dir, pattern string) (files []string) {
 			files = append(files, filepath.Join(dir, name))
 		}
 	}
-	return files
+	return files, err
 }
 
 func runBatch(ctx context.Context, single *tool.Tool, call tool.Call, files []string) tool.Result {
@@ -136,15 +137,21 @@ func runBatch(ctx context.Context, single *tool.Tool, call tool.Call, files []st
 	}
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for _, rivals := range byOutputName(files, call.Args["output_dir"] != nil) {
+	byStem := groupByStem(files)
+	for name, namesakes := range byStem {
 		workers.Go(func() error {
 			args := maps.Clone(call.Args)
 			delete(args, "paths")
-			for _, i := range rivals {
+			// Outputs are named after their inputs' stems, so only these can be in the way.
+			var spare []string
+			for _, i := range byStem[name+"_"+operationOf(single.Spec)] {
+				spare = append(spare, files[i])
+			}
+			for _, i := range namesakes {
 				tool.Set(args, "path", files[i])
-				result := single.Run(ctx, tool.Call{Args: args, Dir: call.Dir})
-				if !result.Refused {
-					delete(args, "overwrite") // the next must not replace this one's output
+				result := single.Run(ctx, tool.Call{Args: args, Dir: call.Dir, Spare: spare})
+				if written := (Result{}); json.Unmarshal(result.JSON, &written) == nil && written.Written {
+					spare = append(spare, *written.Output)
 				}
 				record(i, result)
 			}
@@ -157,23 +164,16 @@ func runBatch(ctx context.Context, single *tool.Tool, call tool.Call, files []st
 	return result
 }
 
-// byOutputName groups the indices of files whose outputs may get the same name,
-// as those of a.png and a.jpg do.
-func byOutputName(files []string, oneFolder bool) [][]int {
-	var groups [][]int
-	groupOf := map[string]int{}
+// groupByStem returns the indices of files by their stems, in lower case as
+// some file systems see them.
+func groupByStem(files []string) map[string][]int {
+	groups := map[string][]int{}
 	for i, file := range files {
 		if resolved, err := filepath.EvalSymlinks(file); err == nil {
 			file = resolved
 		}
-		key := strings.ToLower(stem(file))
-		if !oneFolder {
-			key = filepath.Join(filepath.Dir(file), key)
-		}
-		if _, known := groupOf[key]; !known {
-			groupOf[key], groups = len(groups), append(groups, nil)
-		}
-		groups[groupOf[key]] = append(groups[groupOf[key]], i)
+		name := strings.ToLower(stem(file))
+		groups[name] = append(groups[name], i)
 	}
 	return groups
 }

@@ -38,8 +38,19 @@ func TestOneFileOfABatchNeverReplacesAnothersOutput(t *testing.T) {
 	s := withAlbum(t)
 	s.draw("a.png", png.Codec, rgb, 7, 7, 1)
 	r := s.must("convert", `"paths": ["album [1]/a.JPG", "a.png"], "format": "bmp", "output_dir": "out", "overwrite": true, "confirm": true`)
-	s.want(r, "succeeded", "1", "results.1.error", "output already exists: "+s.path("out/a_convert.bmp"))
+	s.want(r, "succeeded", "1", "results.1.error", "output already exists: "+s.path("out/a_convert.bmp")+" is the input or output of another file in this call")
 	s.want(s.must("info", `"path": "out/a_convert.bmp"`), "width", "40")
+	for range 2 { // here the extensions keep them apart
+		s.want(s.must("resize", `"paths": ["album [1]/a.JPG", "a.png"], "width": 5, "output_dir": "out", "overwrite": true, "confirm": true`), "succeeded", "2")
+	}
+}
+
+func TestABatchNeverReplacesOneOfItsInputs(t *testing.T) {
+	s := newStudio(t)
+	s.draw("a.png", png.Codec, rgb, 40, 20, 1)
+	s.draw("a_resize.png", png.Codec, rgb, 20, 40, 1)
+	s.want(s.must("resize", `"paths": ["."], "width": 10, "overwrite": true, "confirm": true`), "failed", "1", "results.1.before.dimensions", "[20,40]")
+	s.want(s.must("info", `"path": "a_resize.png"`), "width", "20")
 }
 
 func TestBatchesThatMakeNoSenseAreRefused(t *testing.T) {

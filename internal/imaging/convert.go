@@ -46,6 +46,8 @@ const (
 	defaultQuality = 85
 	// bestUsefulQuality caps the search of max_bytes; above it only the size grows.
 	bestUsefulQuality = 95
+	// thriftyEffort gives JPEG optimised tables and TIFF deflate, which cost little time.
+	thriftyEffort = 6
 )
 
 func planConvert(args convertArgs, j *job) error {
@@ -83,6 +85,9 @@ func (c coding) apply(j *job) error {
 	}
 	// Coding a JPEG again at a quality above its own only adds loss and bytes.
 	j.keepCoding = c.Quality == 0 && j.source.codec == jpeg.Codec && jpeg.Quality(j.source.data) <= defaultQuality
+	if c.Dither && c.Colours == 0 {
+		j.notef("dither was ignored, because it needs colors")
+	}
 	switch {
 	case c.Quality > 0 && j.options.Lossless:
 		j.notef("quality was ignored, because the WebP is lossless; lossless=false makes it count")

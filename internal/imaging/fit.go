@@ -8,9 +8,11 @@ import (
 	"math"
 
 	"satchel/internal/imaging/codec"
+	"satchel/internal/imaging/codec/bmp"
 	"satchel/internal/imaging/codec/gif"
 	"satchel/internal/imaging/codec/jpeg"
 	"satchel/internal/imaging/codec/png"
+	"satchel/internal/imaging/codec/tiff"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/tool"
 )
@@ -39,8 +41,14 @@ type search struct {
 // fitting is the [method] for max_bytes.
 func (j *job) fitting(ctx context.Context, w io.Writer) (*plan, error) {
 	s := &search{job: *j}
-	if s.job.options.Effort == codec.DefaultEffort && j.target == jpeg.Codec {
-		s.job.options.Effort = optimisedHuffmanEffort
+	if s.job.options.Effort == codec.DefaultEffort && (j.target == jpeg.Codec || j.target == tiff.Codec) {
+		s.job.options.Effort = thriftyEffort
+	}
+	if p, file, err := s.withoutLoss(ctx); err != nil || p != nil {
+		if err == nil {
+			_, err = w.Write(file)
+		}
+		return p, err
 	}
 	highest, lowest := j.options.Quality, 1
 	if !hasQuality(j.target, j.options) {
@@ -60,6 +68,19 @@ func (j *job) fitting(ctx context.Context, w io.Writer) (*plan, error) {
 	}
 	_, err = w.Write(s.best.file)
 	return s.best.plan.noting(s.summary(j)), err
+}
+
+// withoutLoss returns a JPEG with its blocks kept, if that is possible and fits.
+func (s *search) withoutLoss(ctx context.Context) (*plan, []byte, error) {
+	p, err := s.job.plan()
+	if err != nil || !s.job.canMoveBlocks(p) {
+		return nil, nil, err
+	}
+	var file bytes.Buffer
+	if p, err = s.job.transforming(p)(ctx, &file); err != nil || file.Len() > int(s.job.maxBytes) {
+		return nil, nil, err
+	}
+	return p, file.Bytes(), nil
 }
 
 // overQuality finds the highest quality that fits at the present scale.
@@ -155,6 +176,9 @@ func (s *search) refusal() error {
 	}
 	if set := s.smallest.plan.Meta; len(set.EXIF)+len(set.ICC)+len(set.XMP)+len(set.ExtendedXMP) > len(s.smallest.file)/10 {
 		fix += ", or strip_metadata=true, since metadata takes much of it"
+	}
+	if j.options.Effort < 9 && j.target != gif.Codec && j.target != bmp.Codec {
+		fix += ", or effort=9"
 	}
 	switch {
 	case j.options.Lossless:

@@ -60,3 +60,9 @@ assert len(shown("a_optimize.png").getcolors()) <= 64
 alike(shown("a_optimize.png"), shown("a.png"), psnr(shown("a.png").quantize(64), shown("a.png")))
 `)
 }
+
+func TestMaxBytesCompressesATIFFBeforeShrinkingIt(t *testing.T) {
+	s := newStudio(t)
+	s.python(`Image.new("RGB", (200, 200), "teal").save("a.tiff")`)
+	s.want(s.must("optimize", `"path": "a.tiff", "max_bytes": 20000, "allow_downscale": true`), "resized", "false")
+}

@@ -3,9 +3,11 @@ package imaging
 import (
 	"context"
 	"math"
+	"strings"
 	"time"
 
 	"satchel/internal/imaging/codec"
+	"satchel/internal/imaging/meta"
 	"satchel/internal/tool"
 )
 
@@ -132,8 +134,8 @@ func describe(s *source) *Info {
 	if info.Animated {
 		info.Timing = timingOf(s)
 	}
-	for _, other := range s.Meta.Other {
-		info.Notef("the file also holds: %s", other)
+	if others := blocksOf(meta.Set{Native: s.Meta.Native, Other: s.Meta.Other}); len(others) > 0 {
+		info.Notef("the file also holds: %s", strings.Join(others, ", "))
 	}
 	return info
 }

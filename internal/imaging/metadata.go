@@ -1,15 +1,18 @@
 package imaging
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"satchel/internal/imaging/codec"
+	"satchel/internal/imaging/codec/jpeg"
 	"satchel/internal/imaging/icc"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
+	"satchel/internal/units"
 )
 
 // A colourPolicy is what becomes of the source's colour profile.
@@ -19,18 +22,34 @@ type colourPolicy struct {
 	note        string
 }
 
-// colourPolicy keeps the profile if it can go on describing the pixels, which
-// will be stored in the given layout.
-func (j *job) colourPolicy(stored raster.Layout) colourPolicy {
-	block := j.source.Meta.ICC
-	applies := icc.Fits(block, j.source.Frames[0].Layout.Model)
-	outlived := applies && !icc.Fits(block, stored.Model)
-	if len(block) == 0 || j.target.Carries.ICC && !j.stripMetadata && !outlived {
-		return colourPolicy{}
+// colourPolicies keeps each frame's profile if it can go on describing the
+// pixels, which will be stored as planned.
+func (j *job) colourPolicies(planned []codec.Frame) []colourPolicy {
+	s := j.source
+	kept := j.target.Carries.ICC && !j.stripMetadata
+	for i := range planned { // only pages can have one each
+		kept = kept && (j.target.Sequence == codec.Pages || bytes.Equal(s.metaOf(i).ICC, s.Meta.ICC))
 	}
-	if !applies {
-		return colourPolicy{drop: true}
+	policies, known := make([]colourPolicy, len(planned)), map[string]colourPolicy{}
+	for i, frame := range planned {
+		block := s.metaOf(i).ICC
+		applies := icc.Fits(block, s.Frames[i].Layout.Model)
+		switch outlived := applies && !icc.Fits(block, frame.Layout.Model); {
+		case len(block) == 0 || kept && !outlived:
+		case !applies:
+			policies[i].drop = true
+		default:
+			if _, ok := known[string(block)]; !ok {
+				known[string(block)] = without(block)
+			}
+			policies[i] = known[string(block)]
+		}
 	}
+	return policies
+}
+
+// without returns how a picture is to do without the profile that describes it.
+func without(block []byte) colourPolicy {
 	switch profile, err := icc.Parse(block); {
 	case err != nil:
 		return colourPolicy{drop: true, note: fmt.Sprintf("the ICC profile was dropped without being applied (%v), so colours may shift", err)}
@@ -43,30 +62,39 @@ func (j *job) colourPolicy(stored raster.Layout) colourPolicy {
 
 // planMetadata sets what the new file says about its picture, and notes
 // everything that does not get there.
-func (j *job) planMetadata(p *plan, colours colourPolicy) {
-	if colours.note != "" {
-		p.Add(colours.note)
+func (j *job) planMetadata(p *plan, colours []colourPolicy) {
+	for i, policy := range colours {
+		if policy.note != "" {
+			p.Add(policy.note)
+		}
+		if own := p.Frames[i].Own; own != nil {
+			p.Frames[i].Own = j.revisePage(*own, p.recipes[i], policy)
+		}
 	}
 	if j.stripMetadata {
 		return
 	}
-	set, first := j.source.Meta, p.recipes[0]
-	set, lost := carried(set, j.target.Carries)
+	set, lost := carried(j.source.Meta, j.target.Carries, j.target == j.source.codec)
 	if len(lost) > 0 {
 		p.Notef("%s cannot carry %s: dropped", j.target.Name, strings.Join(lost, ", "))
 	}
 	if j.stripLocation {
 		set = withoutLocation(set)
 	}
-	if swapped, _, _ := first.moves.Orient.Steps(); swapped {
-		set.DPI.X, set.DPI.Y = set.DPI.Y, set.DPI.X
-	}
-	change := meta.Change{Size: first.Size, Reframed: first.reframed, SRGB: colours.drop}
+	first := p.recipes[0]
+	set.DPI = first.turned(set.DPI)
+	change := meta.Change{Size: first.Size, Reframed: first.reframed, SRGB: colours[0].drop}
 	tagged := cmp.Or(j.source.exif.Orientation, raster.Upright)
 	if j.target.Carries.EXIF && (j.tagUpright || tagged != first.Orientation) {
 		change.Orientation = first.Orientation
 	}
 	set, notes := set.Revise(change)
+	if j.target == jpeg.Codec && len(set.EXIF) > meta.MaxJPEGEXIF {
+		// The encoder would drop it too, but with it the orientation.
+		p.Notef("JPEG cannot carry an EXIF block of %v: all but the orientation was dropped", units.Bytes(len(set.EXIF)))
+		set.EXIF, change.Orientation = nil, first.Orientation
+		set, _ = set.Revise(change)
+	}
 	p.Add(notes...)
 	if p.Meta = set.MergeXMP(); j.target.Carries.ExtendedXMP {
 		p.Meta = set.SplitXMP()
@@ -76,8 +104,27 @@ func (j *job) planMetadata(p *plan, colours colourPolicy) {
 	}
 }
 
+// revisePage returns what becomes of a later page's own profile and resolution.
+func (j *job) revisePage(own meta.Set, r *recipe, colours colourPolicy) *meta.Set {
+	if j.stripMetadata {
+		return nil
+	}
+	if own.DPI = r.turned(own.DPI); colours.drop {
+		own.ICC = nil
+	}
+	return &own
+}
+
+// turned returns a resolution along the axes that the recipe gives the frame.
+func (r *recipe) turned(dpi meta.DPI) meta.DPI {
+	if swapped, _, _ := r.moves.Orient.Steps(); swapped {
+		dpi.X, dpi.Y = dpi.Y, dpi.X
+	}
+	return dpi
+}
+
 // carried returns the blocks of set that a format writes, and names the others.
-func carried(set meta.Set, carries codec.Carries) (_ meta.Set, lost []string) {
+func carried(set meta.Set, carries codec.Carries, native bool) (_ meta.Set, lost []string) {
 	if len(set.EXIF) > 0 && !carries.EXIF {
 		set.EXIF, lost = nil, append(lost, "EXIF")
 	}
@@ -89,6 +136,12 @@ func carried(set meta.Set, carries codec.Carries) (_ meta.Set, lost []string) {
 	}
 	if set.DPI != (meta.DPI{}) && !carries.DPI {
 		set.DPI, lost = meta.DPI{}, append(lost, "DPI")
+	}
+	if !native {
+		for _, block := range set.Native {
+			lost = append(lost, block.Name)
+		}
+		set.Native = nil
 	}
 	return set, lost
 }
@@ -107,6 +160,6 @@ func withoutLocation(set meta.Set) meta.Set {
 
 // blocksOf names everything that set holds.
 func blocksOf(set meta.Set) []string {
-	_, names := carried(set, codec.Carries{})
+	_, names := carried(set, codec.Carries{}, false)
 	return append(names, set.Other...)
 }

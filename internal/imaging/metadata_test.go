@@ -129,6 +129,84 @@ func TestStripLocationReachesAMotionPhotosVideo(t *testing.T) {
 	s.wantNotes(s.must("resize", `"path": "motion.jpg", "width": 40`), "not carried over: motion-photo video")
 }
 
+func TestStripLocationReachesTagsRepeatedAsPNGText(t *testing.T) {
+	s := newStudio(t)
+	s.python(`
+from PIL import PngImagePlugin
+texts = PngImagePlugin.PngInfo()
+for keyword, text in {"exif:GPSLatitude": "48/1,51/1,729/25", "xmp:GPSLongitude": "2,17.67E", "Title": "Paris"}.items():
+    texts.add_text(keyword, text, zip=keyword.startswith("xmp"))
+scene().save("a.png", pnginfo=texts)
+`)
+	s.want(s.must("info", `"path": "a.png"`), "location_present", "true")
+	s.must("optimize", `"path": "a.png", "strip_location": true`)
+	s.python(`assert Image.open("a_optimize.png").text == {"Title": "Paris"}`)
+}
+
+func TestAPNGsOwnColourChunksAreNotLost(t *testing.T) {
+	s := withPhoto(t)
+	s.python(`
+from PIL import PngImagePlugin
+for name, kind, data in ("p3.png", b"cICP", bytes([12, 13, 0, 1])), ("linear.png", b"gAMA", (100000).to_bytes(4, "big")):
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(kind, data)
+    scene().save(name, pnginfo=chunks)
+scene().save("profiled.png", icc_profile=open("p3.icc", "rb").read())
+`)
+	s.must("crop", `"path": "p3.png", "width": 120`)
+	s.must("optimize", `"path": "p3.png", "strip_metadata": true`)
+	s.must("crop", `"path": "linear.png", "width": 50`)
+	s.wantNotes(s.must("convert", `"path": "linear.png", "format": "webp"`), "cannot carry PNG gamma")
+	s.python(inSRGB + `
+alike(in_srgb("p3_crop.png"), in_srgb("profiled.png"))
+alike(shown("p3_optimize.png"), in_srgb("profiled.png"), 45)
+assert Image.open("linear_crop.png").info["gamma"] == 1
+`)
+}
+
+func TestEachPageKeepsItsOwnProfileAndResolution(t *testing.T) {
+	s := withPhoto(t)
+	s.python(`
+scene().save("1.tiff", dpi=(300, 300), icc_profile=open("p3.icc", "rb").read())
+scene().save("2.tiff", dpi=(204, 98))
+`)
+	testenv.Run(t, "tiffcp", s.path("1.tiff"), s.path("2.tiff"), s.path("1.tiff"), s.path("a.tiff"))
+	s.must("rotate", `"path": "a.tiff", "angle": 90`)
+	s.must("optimize", `"path": "a.tiff", "strip_metadata": true`)
+	s.must("convert", `"path": "a.tiff", "format": "png"`)
+	s.python(inSRGB + `
+pages = [(page.info["dpi"], 34675 in page.tag_v2) for page in ImageSequence.Iterator(Image.open("a_rotate.tiff"))]
+assert pages == [((300, 300), True), ((98, 204), False), ((300, 300), True)], pages
+for name in "a_optimize.tiff", "a_convert.png":
+    for got, expected in zip(frames(name), [in_srgb("1.tiff"), scene(), in_srgb("1.tiff")], strict=True):
+        assert "icc_profile" not in got.info
+        alike(got, expected, 45, name)
+`)
+}
+
+func TestColoursAreConvertedBeforeABackgroundIsAdded(t *testing.T) {
+	s := withPhoto(t)
+	s.python(`
+import struct
+curve = b"curv" + bytes(8)  # linear
+header = struct.pack(">I4xB3x12s12x4s28x3I", 144 + len(curve), 2, b"mntrGRAYXYZ ", b"acsp", 63190, 65536, 54061).ljust(128, bytes(1))
+Image.new("L", (40, 40), 100).save("a.png", icc_profile=header + struct.pack(">I4sII", 1, b"kTRC", 144, len(curve)) + curve)
+`)
+	s.must("rotate", `"path": "a.png", "angle": 30, "background": "#c83c28"`)
+	s.python(`assert [shown("a_rotate.png").getpixel(at) for at in ((0, 0), (27, 27))] == [(200, 60, 40), (168, 168, 168)]`)
+}
+
+func TestEXIFTooLargeForJPEGStillLeavesThePictureUpright(t *testing.T) {
+	s := newStudio(t)
+	s.python(`
+exif = Image.Exif()
+exif.update({274: 6, 270: "x" * 70000})
+scene().save("a.png", exif=exif)
+`)
+	s.wantNotes(s.must("convert", `"path": "a.png", "format": "jpeg"`), "cannot carry an EXIF block")
+	s.python(`alike(shown("a_convert.jpg"), shown("a.png"), 35)`)
+}
+
 func TestNoThumbnailShowsWhatACropRemoved(t *testing.T) {
 	s := withPhoto(t)
 	s.python(`scene(30, 20).save("thumbnail.jpg")`)

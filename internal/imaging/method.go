@@ -3,6 +3,7 @@ package imaging
 import (
 	"context"
 	"errors"
+	"image"
 	"io"
 
 	"satchel/internal/imaging/codec"
@@ -21,14 +22,25 @@ func (j *job) method(p *plan) method {
 		return j.copying("the compressed pixels and all other metadata were kept byte for byte")
 	case j.maxBytes > 0:
 		return j.fitting
-	case j.keepCoding && j.source.codec == jpeg.Codec && j.target == jpeg.Codec &&
-		!p.recipes[0].computed && jpeg.CanTransform(j.source.data, p.recipes[0].moves):
+	case j.canMoveBlocks(p):
 		return j.transforming(p)
 	default:
 		return func(ctx context.Context, w io.Writer) (*plan, error) {
 			return j.encode(ctx, w, *p, p.frames(ctx, j.source), j.options)
 		}
 	}
+}
+
+// canMoveBlocks reports whether moving a JPEG's coded blocks gives exactly the plan.
+func (j *job) canMoveBlocks(p *plan) bool {
+	r := p.recipes[0]
+	if !j.keepCoding || j.source.codec != jpeg.Codec || j.target != jpeg.Codec || r.computed {
+		return false
+	}
+	// A block that a crop ends within would keep, unseen, pixels that were to go.
+	end, size := r.moves.Crop.Max, j.source.Frames[0].Size
+	beyond := jpeg.Transformation{Crop: image.Rectangle{Min: image.Pt(end.X%size.X, end.Y%size.Y), Max: size}}
+	return jpeg.CanTransform(j.source.data, r.moves) && jpeg.CanTransform(j.source.data, beyond)
 }
 
 // encode writes frames and returns p with the encoder's notes added.

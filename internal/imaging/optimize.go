@@ -26,14 +26,15 @@ func planOptimize(args optimizeArgs, j *job) error {
 	j.result.Optimized = &Optimized{Stripped: args.StripMetadata}
 	limitSides(j, args.MaxDimension)
 	ownFormat, resized := j.target == s.codec, j.scale < 1
-	if args.onlyLocation() && !resized {
+	fits := args.MaxBytes == 0 || ownFormat && units.Bytes(len(s.data)) <= args.MaxBytes
+	if !resized && fits && args.apartFromSize().onlyLocation() {
 		j.target, j.locationOnly, j.stripLocation = s.codec, true, true
 		return nil
 	}
 	if !resized && !args.StripMetadata && !args.StripLocation {
 		j.ifNoSmaller = spareInput
 		// With no say in the coding, the input itself is a result that will do.
-		if ownFormat && args.leavesCodingFree() && (args.MaxBytes == 0 || units.Bytes(len(s.data)) <= args.MaxBytes) {
+		if ownFormat && fits && args.apartFromSize() == (coding{}) {
 			j.ifNoSmaller, args.MaxBytes = useInput, 0
 		}
 	}
@@ -41,15 +42,15 @@ func planOptimize(args optimizeArgs, j *job) error {
 		return err
 	}
 	if j.keepCoding && j.target == jpeg.Codec && !resized && j.options.Effort == codec.DefaultEffort {
-		j.options.Effort = optimisedHuffmanEffort // the one saving that is left
+		j.options.Effort = thriftyEffort // better tables are the one saving that is left
 	}
 	return nil
 }
 
-const optimisedHuffmanEffort = 6
-
-func (c coding) leavesCodingFree() bool {
-	return c == coding{MaxBytes: c.MaxBytes, AllowDownscale: c.AllowDownscale}
+// apartFromSize returns what was asked besides meeting max_bytes.
+func (c coding) apartFromSize() coding {
+	c.MaxBytes, c.AllowDownscale = 0, false
+	return c
 }
 
 // limitSides scales the job so that no side of any frame is over most, if that is set.

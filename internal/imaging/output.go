@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"satchel/internal/publish"
@@ -29,7 +31,7 @@ func (i input) from() tool.Path { return i.Path }
 func (o output) to() output     { return o }
 
 // resolve returns where the job's file goes, if it may go there.
-func (o output) resolve(j *job, operation string) (publish.Target, error) {
+func (o output) resolve(j *job, operation string, spare []string) (publish.Target, error) {
 	if o.OutputPath != "" && o.OutputDir != "" {
 		return publish.Target{}, tool.Problemf("output_path and output_dir cannot be combined").Fixf("pass one of them")
 	}
@@ -42,6 +44,10 @@ func (o output) resolve(j *job, operation string) (publish.Target, error) {
 	target, err := publish.Resolve(path)
 	if err != nil {
 		return target, j.unwritable(filepath.Clean(path), err)
+	}
+	if slices.ContainsFunc(spare, func(other string) bool { info, _ := os.Stat(other); return os.SameFile(info, target.Existing) }) {
+		return target, tool.Problemf("output already exists: %s is the input or output of another file in this call", target.Path).
+			Fixf("pass another output_dir, or handle this file in a call of its own")
 	}
 	if target.Existing != nil && !o.Overwrite {
 		return target, j.unwritable(target.Path, fs.ErrExist)
@@ -83,6 +89,6 @@ func (j *job) unwritable(path string, err error) error {
 			Fixf("use a compressed format or a smaller size%s", orRaise("image_max_output_size"))
 	default:
 		return tool.Problemf("cannot write %s: %v", path, causeOf(err)).
-			Fixf("the folder may be full or not writable; free some space, or pass an output_path somewhere else")
+			Fixf("pass another output_path; the folder may be full or not writable, or the name not allowed there")
 	}
 }

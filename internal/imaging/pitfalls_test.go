@@ -163,7 +163,12 @@ func TestAJPEGIsNotCodedAgainWhenItsBlocksCanBeMoved(t *testing.T) {
 	s.python(`detailed(96, 64).save("a.jpg", quality=70); detailed(97, 65).save("ragged.jpg", quality=70)`)
 	s.wantNotes(s.must("rotate", `"path": "a.jpg", "angle": 90`), "lossless")
 	s.wantNotes(s.must("rotate", `"path": "a_rotate.jpg", "angle": -90, "output_path": "back.jpg"`), "lossless")
-	s.wantNotes(s.must("crop", `"path": "a.jpg", "box": [16, 32, 71, 64]`), "lossless")
+	s.wantNotes(s.must("crop", `"path": "a.jpg", "box": [16, 32, 64, 64]`), "lossless")
+	s.wantNotes(s.must("crop", `"path": "ragged.jpg", "box": [16, 32, 97, 65]`), "lossless")
+	// The rest of a block would stay in the file, out of sight.
+	s.wantNotes(s.must("crop", `"path": "a.jpg", "box": [16, 32, 64, 49], "output_path": "within.jpg"`), "quality 95")
+	s.wantNotes(s.must("convert", `"path": "a.jpg", "format": "jpeg", "max_bytes": "1MB"`), "lossless")
+	s.wantNotes(s.must("optimize", `"path": "ragged.jpg", "strip_location": true, "max_bytes": "1MB"`), "byte for byte")
 	s.wantNotes(s.must("optimize", `"path": "a.jpg"`), "lossless", "saved")
 	r := s.must("rotate", `"path": "ragged.jpg", "angle": 90`)
 	s.want(r, "after.dimensions", "[65,97]")

@@ -28,15 +28,14 @@ func (j *job) plan() (*plan, error) {
 	if j.locationOnly {
 		return &plan{Header: j.source.Header}, nil
 	}
-	p, err := j.planFrames(nil)
+	// What becomes of a profile depends on how the frame would be stored with it.
+	p, err := j.planFrames(make([]colourPolicy, len(j.inputFrames())))
 	if err != nil {
 		return nil, err
 	}
-	colours := j.colourPolicy(p.Frames[0].Layout)
-	if colours.convertFrom != nil {
-		if p, err = j.planFrames(colours.convertFrom); err != nil {
-			return nil, err
-		}
+	colours := j.colourPolicies(p.Frames)
+	if p, err = j.planFrames(colours); err != nil {
+		return nil, err
 	}
 	j.planSequence(p)
 	j.planMetadata(p, colours)
@@ -46,16 +45,16 @@ func (j *job) plan() (*plan, error) {
 	return p, j.limits.allow(j.target, p.Frames)
 }
 
-// planFrames makes the recipes. With a profile, they convert from it to sRGB.
-func (j *job) planFrames(profile *icc.Profile) (*plan, error) {
+// planFrames makes a recipe for each frame.
+func (j *job) planFrames(colours []colourPolicy) (*plan, error) {
 	p := &plan{}
-	for i := range j.inputFrames() {
-		r, err := j.shaped(i)
+	for i, policy := range colours {
+		r, err := j.shaped(i, policy.convertFrom)
 		if err != nil {
 			return nil, err
 		}
 		j.settleOrientation(p, r)
-		j.paint(p, r, profile)
+		j.paint(p, r)
 		p.recipes = append(p.recipes, r)
 	}
 	if j.writesAnimation() || j.source.isAnimation() && len(p.recipes) > 1 {
@@ -83,8 +82,10 @@ func (j *job) blank(frame int) *recipe {
 }
 
 // shaped returns a frame's recipe with the tool's geometry in it.
-func (j *job) shaped(frame int) (*recipe, error) {
+// With a profile, it is to convert from that to sRGB.
+func (j *job) shaped(frame int, profile *icc.Profile) (*recipe, error) {
 	r := j.blank(frame)
+	r.profile = profile
 	if j.scale < 1 {
 		r.resize(uniform(j.scale, 1).of(r.shown()), whole, resample.Lanczos)
 	}
@@ -104,10 +105,8 @@ func (j *job) settleOrientation(p *plan, r *recipe) {
 }
 
 // paint adds the steps that change colours.
-func (j *job) paint(p *plan, r *recipe, profile *icc.Profile) {
-	if profile != nil && r.Layout.Model != raster.Bilevel && icc.Fits(j.source.Meta.ICC, r.Layout.Model) {
-		r.toSRGB(profile)
-	}
+func (j *job) paint(p *plan, r *recipe) {
+	r.toSRGB()
 	if j.flatten != nil && r.Layout.Alpha {
 		p.Notef("transparency was flattened onto %s", colourName(*j.flatten))
 		r.flatten(*j.flatten)

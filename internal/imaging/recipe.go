@@ -23,6 +23,8 @@ type recipe struct {
 	index int                // of the frame in the source
 	view  raster.Orientation // from the stored pixels to the caller's coordinates
 	steps []func(*raster.Image) (*raster.Image, error)
+	// profile, if set, is what the colours have yet to be converted from.
+	profile *icc.Profile
 
 	maxShrink   int         // what the decoder offers
 	shrink      int         // by how much it is to reduce the frame for the first step
@@ -104,6 +106,7 @@ func (r *recipe) pad(size image.Point, fill color.NRGBA) {
 	if size == r.shown() {
 		return
 	}
+	r.toSRGB()
 	at := r.stored(centred(r.shown(), size), size).Min
 	size = r.view.Size(size)
 	r.Size, r.reframed = size, true
@@ -127,19 +130,23 @@ func (r *recipe) turn(o raster.Orientation) {
 
 // rotate turns an upright frame counter-clockwise by any angle.
 func (r *recipe) rotate(degrees float64, expand bool, filter resample.Filter, fill color.NRGBA) {
+	r.toSRGB()
 	r.Size, r.reframed = resample.RotatedSize(r.Size, degrees, expand), true
 	r.compute(resample.Layout(r.Layout, filter).Holding(fill), func(m *raster.Image) *raster.Image {
 		return resample.Rotate(m, degrees, expand, filter, fill)
 	})
 }
 
-// toSRGB converts the colours from the profile that describes them.
-func (r *recipe) toSRGB(profile *icc.Profile) {
+// toSRGB converts the colours from the recipe's profile, if that is still to do.
+// It comes as late as it can, for speed, but before any background, which is sRGB.
+func (r *recipe) toSRGB() {
+	if r.profile == nil {
+		return
+	}
 	if r.Layout.Model.Channels() > 1 {
 		r.Layout.Model = raster.RGB
 	}
-	r.computed = true
-	r.steps = append(r.steps, profile.ToSRGB)
+	r.steps, r.profile, r.computed = append(r.steps, r.profile.ToSRGB), nil, true
 }
 
 // flatten lays the frame over an opaque background.

@@ -135,8 +135,8 @@ func covering(box, size image.Point) part {
 
 func noteResize(j *job, before image.Point, args resizeArgs) error {
 	for i := range j.inputFrames() {
-		if r, _ := j.shaped(i); len(r.steps) > 0 {
-			first, _ := j.shaped(0)
+		if r, _ := j.shaped(i, nil); len(r.steps) > 0 {
+			first, _ := j.shaped(0, nil)
 			how := ""
 			if args.Fit != "" {
 				how = ", fit " + args.Fit

@@ -85,7 +85,7 @@ func (j *job) report(file *draft, target publish.Target, replaced bool) {
 		r.Notef("written as %s, because this %s cannot be written in its own format", j.target.Name, j.source.codec.Name)
 	}
 	r.Add(file.plan.Notes.Notes...)
-	j.reportRemoval()
+	j.reportRemoval(written)
 	if r.Optimized != nil || r.Timing != nil && r.After.Bytes > r.Before.Bytes {
 		r.Add(sizeOutcome(r.Before.Bytes, r.After.Bytes))
 	}
@@ -97,7 +97,7 @@ func (j *job) report(file *draft, target publish.Target, replaced bool) {
 	}
 }
 
-func (j *job) reportRemoval() {
+func (j *job) reportRemoval(written *source) {
 	switch blocks := blocksOf(j.source.Meta); {
 	case j.stripMetadata && len(blocks) > 0:
 		j.notef("metadata stripped (%s); reading the file again proved it", strings.Join(blocks, ", "))
@@ -109,8 +109,8 @@ func (j *job) reportRemoval() {
 		} else {
 			j.notef("the input held no location to remove")
 		}
-	case j.result.Optimized != nil && len(blocks) > 0:
-		j.notef("metadata was kept; strip_metadata=true removes it")
+	case j.result.Optimized != nil && len(blocksOf(written.Meta)) > 0:
+		j.notef("metadata was kept (%s); strip_metadata=true removes it", strings.Join(blocksOf(written.Meta), ", "))
 	}
 }
 

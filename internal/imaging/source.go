@@ -9,7 +9,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
+	"unicode/utf8"
 
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/meta"
@@ -63,6 +65,9 @@ func (s *source) read(maxSize units.Bytes) error {
 	case err != nil:
 		return s.unopenable(err)
 	case s.file.IsDir():
+		if _, err := os.ReadDir(s.path); err != nil {
+			return s.unopenable(err)
+		}
 		return tool.Problemf("%s is a folder", s.path).Fixf("pass one file as path, or the folder in paths for every image in it")
 	case !s.file.Mode().IsRegular():
 		return tool.Problemf("%s is not a regular file", s.path).Fixf("save the image to a file and pass that file's path")
@@ -103,6 +108,9 @@ func (s *source) open() (err error) {
 // hasAlpha reports whether the first frame declares transparency.
 func (s *source) hasAlpha() bool { return s.Frames[0].Layout.Alpha }
 
+// metaOf returns the metadata whose profile and resolution apply to a frame.
+func (s *source) metaOf(frame int) *meta.Set { return cmp.Or(s.Frames[frame].Own, &s.Meta) }
+
 // isAnimation reports whether the frames are timed, as pages are not.
 func (s *source) isAnimation() bool {
 	return len(s.Frames) > 1 && s.codec.Sequence == codec.Animation
@@ -124,8 +132,13 @@ func shownSize(frame codec.Frame) image.Point { return frame.Orientation.Size(fr
 
 func (s *source) unopenable(err error) error {
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return tool.Problemf("%s does not exist", filepath.Clean(s.path)).
-			Fixf("check the name; a relative path starts at the working directory, on the machine where satchel runs")
+		fix := "check the name; a relative path starts at the working directory, on the machine where satchel runs"
+		if strings.ContainsRune(s.path, utf8.RuneError) {
+			fix = "if its name is not UTF-8, rename it"
+		} else if strings.Contains(s.path, "*") {
+			fix = "check the pattern; it works only in paths, and only in the last part of one"
+		}
+		return tool.Problemf("%s does not exist", filepath.Clean(s.path)).Fixf("%s", fix)
 	}
 	return tool.Problemf("cannot open %s: %v", s.path, causeOf(err)).Fixf("check the file's name and permissions, or pass a readable copy")
 }

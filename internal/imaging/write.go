@@ -15,7 +15,6 @@ import (
 // writer declares a tool that writes a file. prepare turns its arguments into a job.
 func writer[A files](e engine, spec tool.Spec, prepare func(A, *job) error) *tool.Tool {
 	spec.Toolset, spec.Destructive = Toolset, true
-	operation := strings.TrimPrefix(spec.Name, "image_")
 	return tool.New(spec, func(ctx context.Context, call tool.Call, args A) (*Result, error) {
 		limits, err := e.limits()
 		if err != nil {
@@ -27,7 +26,7 @@ func writer[A files](e engine, spec tool.Spec, prepare func(A, *job) error) *too
 		}
 		j := newJob(s, limits)
 		if err = prepare(args, j); err == nil {
-			err = j.run(ctx, call, args.to(), operation)
+			err = j.run(ctx, call, args.to(), operationOf(spec))
 		}
 		if reason, ok := errors.AsType[unchanged](err); ok {
 			return j.nothingWritten(reason), nil
@@ -39,13 +38,16 @@ func writer[A files](e engine, spec tool.Spec, prepare func(A, *job) error) *too
 	})
 }
 
+// operationOf returns the word that a tool adds to its output's name.
+func operationOf(spec tool.Spec) string { return strings.TrimPrefix(spec.Name, "image_") }
+
 // run checks everything that headers can tell, then makes and publishes the file.
 func (j *job) run(ctx context.Context, call tool.Call, out output, operation string) error {
 	p, err := j.plan()
 	if err != nil {
 		return err
 	}
-	target, err := out.resolve(j, operation)
+	target, err := out.resolve(j, operation, call.Spare)
 	if err != nil {
 		return err
 	}

@@ -96,14 +96,15 @@ func (c *coercion) assignNumber(field reflect.Value, text string) error {
 	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
 		return c.refuse(text, "it must be a number")
 	}
+	if field.Kind() == reflect.Int && number != math.Trunc(number) {
+		return c.refuse(text, "it must be a whole number")
+	}
 	if number, err = c.inRange(number, text); err != nil {
 		return err
 	}
 	switch {
 	case field.Kind() == reflect.Float64:
 		field.SetFloat(number)
-	case number != math.Trunc(number):
-		return c.refuse(text, "it must be a whole number")
 	case math.Abs(number) > math.MaxInt32:
 		return c.refuse(text, fmt.Sprintf("it is beyond the limit of %d", math.MaxInt32))
 	default:
@@ -133,6 +134,9 @@ func (c *coercion) inRange(number float64, text string) (float64, error) {
 func (c *coercion) assignString(field reflect.Value, text string) error {
 	if c.IsPath {
 		path, err := absolute(text, c.dir)
+		if _, missing := os.Lstat(path); missing != nil { // and so any outer spaces are strays
+			path, err = absolute(strings.TrimSpace(text), c.dir)
+		}
 		if err != nil {
 			return c.refuse(text, err.Error())
 		}
@@ -159,7 +163,6 @@ func (c *coercion) refuse(text, reason string) error {
 // absolute anchors path at dir or, after ~, at the home folder. It does not
 // clean the path, because link/.. and a trailing slash mean something.
 func absolute(path, dir string) (string, error) {
-	path = strings.TrimSpace(path)
 	var err error
 	switch {
 	case filepath.IsAbs(path):

@@ -45,6 +45,8 @@ type Call struct {
 	Args Args
 	// Dir is where relative paths start; empty means the working directory.
 	Dir string
+	// Spare names files that the call must not replace, whatever it was asked.
+	Spare []string
 	// Supervisor is set when the call runs in a worker process.
 	Supervisor Supervisor
 	// Progress, if set, is told how far a call of many parts has come.

@@ -64,6 +64,7 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"max_width":true}`:  `max_width cannot be "true": it must be a number`,
 		`{"max_width":80.5}`:  `max_width cannot be "80.5": it must be a whole number`,
+		`{"quality":0.8}`:     `quality cannot be "0.8": it must be a whole number`,
 		`{"max_width":0}`:     `max_width cannot be "0": it must be at least 1`,
 		`{"max_width":1e12}`:  `max_width cannot be "1e12": it is beyond the limit of 2147483647`,
 		`{"angle":"NaN"}`:     `angle cannot be "NaN": it must be a number`,
@@ -95,7 +96,12 @@ func TestStraysAndClampsAreNoted(t *testing.T) {
 func TestPathsStartAtTheCallersFolder(t *testing.T) {
 	dir := t.TempDir()
 	home, _ := os.UserHomeDir()
+	const spaced = " spaced.png"
+	if err := os.WriteFile(filepath.Join(dir, spaced), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
 	for path, want := range map[string]string{
+		spaced:                      filepath.Join(dir, spaced),
 		"a.png":                     filepath.Join(dir, "a.png"),
 		"a b.png\n":                 filepath.Join(dir, "a b.png"),
 		"~/a.png":                   filepath.Join(home, "a.png"),

@@ -41,7 +41,7 @@ func NewPool(budget int64, args ...string) *Pool {
 func (p *Pool) Isolate(t *tool.Tool) *tool.Tool {
 	isolated := *t
 	isolated.Run = func(ctx context.Context, call tool.Call) tool.Result {
-		result, err := p.run(ctx, order{Tool: t.Name, Args: call.Args, Dir: call.Dir})
+		result, err := p.run(ctx, order{Tool: t.Name, Args: call.Args, Dir: call.Dir, Spare: call.Spare})
 		if err != nil {
 			return tool.Refuse(err)
 		}

@@ -20,9 +20,10 @@ import (
 // An order is a line from the pool: a call, or if empty, leave to use the
 // memory that the worker asked for.
 type order struct {
-	Tool string    `json:"tool,omitempty"`
-	Args tool.Args `json:"args,omitempty"`
-	Dir  string    `json:"dir,omitempty"`
+	Tool  string    `json:"tool,omitempty"`
+	Args  tool.Args `json:"args,omitempty"`
+	Dir   string    `json:"dir,omitempty"`
+	Spare []string  `json:"spare,omitempty"`
 }
 
 // A report is a line from a worker. One of its fields is set.
@@ -72,7 +73,7 @@ func (s *server) run(tools []*tool.Tool, call order) {
 	if t, err := tool.Find(tools, call.Tool); err != nil {
 		result = tool.Refuse(err)
 	} else {
-		result = t.Run(context.Background(), tool.Call{Args: call.Args, Dir: call.Dir, Supervisor: s})
+		result = t.Run(context.Background(), tool.Call{Args: call.Args, Dir: call.Dir, Spare: call.Spare, Supervisor: s})
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -32,8 +32,8 @@ type Codec struct {
 	// is not its error but Decode's, so that a broken file can still be described.
 	Open func(data []byte) (*Picture, error)
 
-	// EditBlocks returns a copy of the file after passing every EXIF, XMP and
-	// video block in it to edit, which may overwrite the block's bytes. The
+	// EditBlocks returns a copy of the file after passing every block that
+	// can hold a location to edit, which may overwrite the block's bytes. The
 	// compressed pixels stay byte for byte. It is nil if the format has no blocks.
 	EditBlocks func(data []byte, edit func(meta.Kind, []byte)) ([]byte, error)
 
@@ -93,6 +93,9 @@ type Frame struct {
 	// Orientation is set where the container itself states it (TIFF, AVIF,
 	// HEIC), and then overrules EXIF. Decoders never apply it.
 	Orientation raster.Orientation
+	// Own has the colour profile and resolution of a page after the first,
+	// which need not be the header's. It is nil for any other frame.
+	Own *meta.Set
 }
 
 // Frames yields pictures in order, and stops after an error.

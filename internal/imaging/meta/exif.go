@@ -7,8 +7,8 @@ import (
 	"satchel/internal/imaging/meta/ifd"
 )
 
-// maxJPEGEXIF is the largest EXIF block that fits a JPEG's APP1 segment.
-const maxJPEGEXIF = 65527
+// MaxJPEGEXIF is the largest EXIF block that fits a JPEG's APP1 segment.
+const MaxJPEGEXIF = 65527
 
 // maxFields is the most entries that are copied from one directory.
 // Exif defines about 150 tags in all.

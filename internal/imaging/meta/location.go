@@ -52,6 +52,8 @@ func (s *sweep) block(kind Kind, block []byte) {
 		s.xmp(block)
 	case Video:
 		s.video(block)
+	case Position:
+		s.wipe(block)
 	}
 	s.depth--
 }

@@ -111,7 +111,7 @@ func (c *copier) anchorNote(photo *ifd.Tree, maker string) {
 	format, known := formatOf(note.Value, maker)
 	switch {
 	case format.relative:
-	case note.At > maxJPEGEXIF:
+	case note.At > MaxJPEGEXIF:
 		photo.Delete(ifd.MakerNote)
 		c.left = append(c.left, "maker note")
 	default:
@@ -129,7 +129,7 @@ func enclose(note *ifd.Field, dir ifd.Dir) {
 	note.Type, note.Value = ifd.Undefined, slices.Clone(note.Value)
 	for _, f := range dir.Fields {
 		start, end := f.At-note.At, f.At-note.At+len(f.Value)
-		if start < 0 || end <= stated || note.At+end > maxJPEGEXIF {
+		if start < 0 || end <= stated || note.At+end > MaxJPEGEXIF {
 			continue
 		}
 		note.Value = append(note.Value, make([]byte, max(0, end-len(note.Value)))...)

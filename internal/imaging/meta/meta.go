@@ -12,9 +12,17 @@ type Set struct {
 	// ExtendedXMP is the second packet that JPEG needs for XMP beyond 64 KB.
 	ExtendedXMP []byte
 	DPI         DPI
+	// Native are blocks that only the format which they came from can carry.
+	Native []Native
 	// Other names, for people, what else the file holds and no encoder writes:
 	// "IPTC", "HDR gain map", "motion-photo video".
 	Other []string
+}
+
+// A Native is a block in one format's own syntax.
+type Native struct {
+	Name string // for people
+	Data []byte
 }
 
 // DPI is a resolution in pixels per inch, along the stored axes.
@@ -26,7 +34,8 @@ type Kind uint8
 
 // The kinds of block.
 const (
-	EXIF  Kind = iota + 1 // a TIFF structure, or a whole TIFF file
-	XMP                   // an XMP packet
-	Video                 // an MP4 or QuickTime file, as in a motion photo
+	EXIF     Kind = iota + 1 // a TIFF structure, or a whole TIFF file
+	XMP                      // an XMP packet
+	Video                    // an MP4 or QuickTime file, as in a motion photo
+	Position                 // GPS data and nothing else, in any syntax
 )

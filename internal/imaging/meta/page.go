@@ -17,7 +17,7 @@ func FromPage(r *ifd.Reader, page ifd.Dir) Set {
 	s := Set{
 		ICC:   page.Get(ifd.ICCProfile).Value,
 		XMP:   bytes.TrimRight(page.Get(ifd.XMP).Value, "\x00"),
-		DPI:   resolution(page.Fields),
+		DPI:   Resolution(page.Fields),
 		Other: c.left,
 	}
 	if slices.ContainsFunc(root.Fields, func(f ifd.Field) bool { return !slices.Contains(resolutionTags, f.Tag) }) {

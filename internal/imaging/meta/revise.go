@@ -63,7 +63,7 @@ func (r *revision) exif(block []byte, dpi DPI) []byte {
 		update(photo, ifd.PixelXDimension, r.Size.X)
 		update(photo, ifd.PixelYDimension, r.Size.Y)
 	}
-	if old := resolution(root.Fields); dpi.X != dpi.Y && old == (DPI{dpi.Y, dpi.X}) {
+	if old := Resolution(root.Fields); dpi.X != dpi.Y && old == (DPI{dpi.Y, dpi.X}) {
 		SetResolution(root, dpi) // the picture's axes were swapped
 	}
 	if r.SRGB {
@@ -76,7 +76,7 @@ func (r *revision) exif(block []byte, dpi DPI) []byte {
 		return nil
 	}
 	block = root.Encode(0, 0)
-	if len(block) > maxJPEGEXIF && root.Next != nil {
+	if len(block) > MaxJPEGEXIF && root.Next != nil {
 		r.removeThumbnail(root)
 		block = root.Encode(0, 0)
 	}

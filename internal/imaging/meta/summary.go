@@ -41,7 +41,7 @@ func Summarize(exif []byte) (Summary, error) {
 		DateTime:    cmp.Or(text(first.Get(ifd.DateTime)), text(photo.Get(ifd.DateTimeOriginal))),
 		Orientation: OrientationOf(first.Fields),
 		GPS:         len(gps.Fields)+len(gps.Lost) > 0,
-		DPI:         resolution(first.Fields),
+		DPI:         Resolution(first.Fields),
 	}, nil
 }
 
@@ -59,7 +59,7 @@ const (
 	centimetre = 3
 )
 
-func resolution(fields ifd.Fields) DPI {
+func Resolution(fields ifd.Fields) DPI {
 	x, y := fields.Get(ifd.XResolution).Float(0), fields.Get(ifd.YResolution).Float(0)
 	if x == 0 || y == 0 {
 		return DPI{}

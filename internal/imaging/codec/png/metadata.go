@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"satchel/internal/imaging/codec"
+	"satchel/internal/imaging/icc"
 	"satchel/internal/imaging/meta"
 )
 
@@ -28,6 +30,13 @@ func (t text) holdsBlock() bool {
 	return t.keyword == xmpKeyword || raw == "exif" || raw == "app1" || raw == "xmp"
 }
 
+// holdsPosition reports whether the text is one GPS tag. ImageMagick repeats each
+// of them so, under keywords such as "exif:GPSLatitude".
+func (t text) holdsPosition() bool {
+	keyword := strings.ToLower(t.keyword)
+	return strings.Contains(keyword, "gps") || strings.Contains(keyword, "latitude") || strings.Contains(keyword, "longitude")
+}
+
 // block returns the EXIF or XMP within the content of a text that holds one.
 func (t text) block(content []byte) (meta.Kind, []byte) {
 	packet, prefixed := bytes.CutPrefix(content, []byte(xmpPrefix))
@@ -46,7 +55,7 @@ type metadataReader struct {
 	raw    meta.Set // from raw profiles, which yield to the standard chunks
 	limit  allowance
 	sRGB   bool
-	colour []string // the chunks that describe other colours than sRGB
+	colour []meta.Native // the chunks that describe other colours than sRGB
 }
 
 func (r *metadataReader) read(c chunk) {
@@ -157,8 +166,8 @@ func (r *metadataReader) readColourSpace(c chunk) error {
 	case kind == "cICP" && !bytes.Equal(data, []byte{1, 13, 0, 1}):
 		other = cICPName
 	}
-	if other != "" && !slices.Contains(r.colour, other) {
-		r.colour = append(r.colour, other)
+	if other != "" && !slices.ContainsFunc(r.colour, func(n meta.Native) bool { return n.Name == other }) {
+		r.colour = append(r.colour, meta.Native{Name: other, Data: c})
 	}
 	return nil
 }
@@ -183,17 +192,38 @@ func (r *metadataReader) result() meta.Set {
 	keepFirst(&r.set.EXIF, r.raw.EXIF)
 	keepFirst(&r.set.XMP, r.raw.XMP)
 	keepFirst(&r.set.ICC, r.raw.ICC)
-	for _, name := range r.colour {
-		// The sRGB chunk overrules gAMA and cHRM, but not cICP (§4.3).
-		if len(r.set.ICC) == 0 && (!r.sRGB || name == cICPName) {
-			r.set.Other = append(r.set.Other, name)
+	if len(r.set.ICC) > 0 {
+		return r.set
+	}
+	for _, block := range r.colour {
+		// The sRGB chunk overrules gAMA and cHRM, and cICP all of them (§4.3).
+		if block.Name == cICPName {
+			if r.set.ICC = profileFor(chunk(block.Data).data()); r.set.ICC != nil {
+				r.set.Native = nil
+				break
+			}
+		}
+		if !r.sRGB || block.Name == cICPName {
+			r.set.Native = append(r.set.Native, block)
 		}
 	}
 	return r.set
 }
 
+// profileFor returns a profile that says what a cICP chunk does, if there can be one.
+func profileFor(cICP []byte) []byte {
+	const fullRangeRGB = "\x00\x01"
+	if len(cICP) != 4 || string(cICP[2:]) != fullRangeRGB {
+		return nil
+	}
+	return icc.ForCICP(int(cICP[0]), int(cICP[1]))
+}
+
 // appendMetadata appends a chunk for each block of set.
 func appendMetadata(dst []byte, set meta.Set) []byte {
+	for _, block := range set.Native {
+		dst = append(dst, block.Data...)
+	}
 	if len(set.ICC) > 0 {
 		dst = appendChunk(dst, "iCCP", []byte("ICC profile\x00\x00"), deflated(set.ICC))
 	}
@@ -233,6 +263,8 @@ func editBlocks(file []byte, edit func(meta.Kind, []byte)) ([]byte, error) {
 	return out, nil
 }
 
+var errErased = errors.New("nothing of the chunk is left")
+
 // editChunk returns a chunk's new data, or nil if it stays as it is.
 func editChunk(c chunk, limit *allowance, edit func(meta.Kind, []byte)) ([]byte, error) {
 	switch c.kind() {
@@ -244,6 +276,12 @@ func editChunk(c chunk, limit *allowance, edit func(meta.Kind, []byte)) ([]byte,
 		}
 	case "tEXt", "zTXt", "iTXt":
 		t, err := parseText(c)
+		if err == nil && t.holdsPosition() {
+			data := slices.Clone(c.data())
+			if edit(meta.Position, data); !bytes.Equal(data, c.data()) {
+				return nil, errErased
+			}
+		}
 		if err != nil || !t.holdsBlock() {
 			return nil, err
 		}

@@ -162,7 +162,11 @@ func TestOtherChunksAreNamed(t *testing.T) {
 		{[][]byte{textChunk("tEXt", "Title", "a"), textChunk("zTXt", "Title", "b"), rawChunk("zTXt", "iptc", "c")}, `PNG text "Title", IPTC`},
 		{[][]byte{newChunk("iCCP", []byte("name\x00\x00not zlib"))}, "unreadable iCCP chunk"},
 	} {
-		if got := strings.Join(metadataOf(t, withChunks(test.body...)).Other, ", "); got != test.want {
+		set := metadataOf(t, withChunks(test.body...))
+		for _, block := range set.Native {
+			set.Other = append(set.Other, block.Name)
+		}
+		if got := strings.Join(set.Other, ", "); got != test.want {
 			t.Errorf("got %q, want %q", got, test.want)
 		}
 	}

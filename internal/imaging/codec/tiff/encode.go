@@ -141,6 +141,9 @@ func (e *encoder) metadata(m *raster.Image) *ifd.Tree {
 		e.order = dir.Order
 		e.note(notes...)
 	} else {
+		if own := e.header.Frames[e.pages].Own; own != nil {
+			set = *own
+		}
 		dir = ifd.NewTree(e.order)
 		meta.SetResolution(dir, set.DPI)
 		if icc.Fits(set.ICC, m.Model) {

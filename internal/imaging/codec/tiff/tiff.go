@@ -5,7 +5,6 @@
 package tiff
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -64,8 +63,8 @@ func open(data []byte) (*codec.Picture, error) {
 		}
 	}
 	header.Compression = scheme.String()
-	if slices.ContainsFunc(pages[1:], first.differsInMetadata) {
-		header.Meta.Other = append(header.Meta.Other, "later pages' own resolution or colour profile")
+	for i, p := range pages[1:] {
+		header.Frames[i+1].Own = &meta.Set{ICC: p.dir.Get(ifd.ICCProfile).Value, DPI: cmp.Or(meta.Resolution(p.dir.Fields), header.Meta.DPI)}
 	}
 	return &codec.Picture{Header: header, Decode: func(ctx context.Context, _ int) codec.Frames {
 		return func(yield func(*raster.Image, error) bool) {
@@ -129,18 +128,6 @@ func directoryError(err error) error {
 		return fmt.Errorf("%w: %w", codec.ErrTruncated, err)
 	}
 	return err
-}
-
-// differsInMetadata reports whether another page states a resolution or profile
-// that is not p's. A profile is judged by its header, which has its digest.
-func (p *page) differsInMetadata(other *page) bool {
-	head := func(f ifd.Field) []byte { return f.Value[:min(len(f.Value), 128)] }
-	for _, tag := range []ifd.Tag{ifd.XResolution, ifd.YResolution} {
-		if other.dir.Has(tag) && other.dir.Get(tag).Float(0) != p.dir.Get(tag).Float(0) {
-			return true
-		}
-	}
-	return other.dir.Has(ifd.ICCProfile) && !bytes.Equal(head(other.dir.Get(ifd.ICCProfile)), head(p.dir.Get(ifd.ICCProfile)))
 }
 
 // editBlocks passes the whole file, which is an EXIF block in form.
