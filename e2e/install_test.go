@@ -20,8 +20,10 @@ func TestInstallAndUninstallInEveryProfile(t *testing.T) {
 	testenv.WantFiles(t, u.path(".hermes"), "config.yaml", "profiles")
 	u.want(u.run(1, "satchel", "install", "hermes", "--profile", "play"), "use one of default, work")
 
-	u.want(u.run(0, "satchel", "install", "hermes", "--all-profiles"),
-		"(profile default) loads it", "(profile work) loads it", "hermes -p work plugins disable image-utils")
+	original := u.read(".hermes/config.yaml")
+	u.want(u.run(0, "satchel", "install", "hermes", "--only", "refs"), "offers references.")
+	u.want(u.run(0, "satchel", "install", "hermes", "--all-profiles"), "(profile default) loads it and offers references.",
+		"(profile work) loads it and offers image_utils and references", "hermes -p work plugins disable image-utils")
 	u.write(".hermes/plugins/satchel/child.py", "# of an older release\n")
 	u.want(u.run(1, "satchel", "doctor"), "profile default: the plugin does not match", "profile work: the plugin image-utils also provides")
 	u.run(0, "satchel", "install", "hermes")
@@ -33,6 +35,7 @@ func TestInstallAndUninstallInEveryProfile(t *testing.T) {
 		t.Errorf("the settings still name satchel:\n%s", configs)
 	}
 	u.want(u.run(0, "satchel", "uninstall", "hermes"), "not installed")
+	u.want(u.read(".hermes/config.yaml.satchel-backup"), original)
 }
 
 func TestInstallTouchesNothingThatItDoesNotUnderstand(t *testing.T) {
@@ -56,7 +59,11 @@ func TestInstallOutlivesGoRun(t *testing.T) {
 	}
 	u.write(".config/go/telemetry/mode", "off")
 	u.env = append(u.env, "CGO_ENABLED=0", "GOPROXY=off")
-	out := u.run(0, testenv.Program(t, "go"), "-C", testenv.Repo("."), "run", "./cmd/satchel", "install", "hermes")
+	goRun := []string{"-C", testenv.Repo("."), "run", "./cmd/satchel", "install", "hermes"}
+	u.write("bin/satchel", "the user's own script")
+	u.want(u.run(1, testenv.Program(t, "go"), goRun...)+u.read("bin/satchel"), "is in the way", "the user's own script")
+	u.must(os.Remove(u.path("bin/satchel")))
+	out := u.run(0, testenv.Program(t, "go"), goRun...)
 	u.want(out, "Copied the program to "+u.path("bin/satchel"))
 	u.want(u.read(".hermes/plugins/satchel/install.json"), u.path("bin/satchel"))
 	u.want(u.chat("Look.", toolCall{"image_info", `{"path": "sample.jpg"}`}).said("tool")[0], `"engine_available":true`)

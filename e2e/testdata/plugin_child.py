@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+import signal
 import sys
 import threading
 import time
@@ -46,4 +47,14 @@ slow.join()
 assert "cancelled" in results[0]["error"], results
 until(lambda: not os.listdir("slow"))
 assert call("image_info", {"path": "sample.jpg"})["decode_ok"]
+
+# A child that is stuck costs one warning, even for more than a pipe holds, and is replaced.
+[references] = [module for name, module in sys.modules.items() if name.endswith("satchel.references")]
+children = "".join(file.read_text() for file in pathlib.Path("/proc/self/task").glob("*/children"))
+[child] = map(int, children.split())
+os.kill(child, signal.SIGSTOP)
+references.TIMEOUT = 0.2
+assert "no answer" in plugins.invoke_hook("pre_llm_call", user_message="@b64:" + "A" * 200_000)[0]["context"]
+references.TIMEOUT = 60
+assert "rwxr-xr-x" in plugins.invoke_hook("pre_llm_call", user_message="@chmod:755")[0]["context"]
 print("all as expected")

@@ -114,13 +114,12 @@ class _Connection:
             start_new_session=True,  # Ctrl-C is for Hermes, which then cancels
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        assert self._process.stdin and self._process.stdout
-        self._input: IO[bytes] = self._process.stdin
-        self._input_lock = threading.Lock()
+        self._outbox: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._ids = itertools.count(1)
         self._waiting: dict[int, queue.SimpleQueue[dict[str, Any]]] = {}
         self._ended = threading.Event()
         threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
+        threading.Thread(target=self._speak, args=[self._process.stdin], daemon=True).start()
 
     def alive(self) -> bool:
         return not self._ended.is_set() and self._process.poll() is None
@@ -162,6 +161,7 @@ class _Connection:
             if cancelled and cancelled():
                 raise Refusal("the call was cancelled", "call again if the result is still wanted")
             if timeout is not None and time.monotonic() - started > timeout:
+                self.kill()  # it is stuck, and the next request gets a new one
                 raise Refusal(f"satchel gave no answer in {timeout:g} seconds", "run `satchel doctor`")
 
     def _send(self, message: dict[str, Any]) -> None:
@@ -169,10 +169,14 @@ class _Connection:
             line = json.dumps(message, allow_nan=False).encode() + b"\n"
         except (TypeError, ValueError) as error:
             raise Refusal(f"the arguments are not valid JSON: {error}", "send plain values") from error
-        # A process that has ended is noticed while waiting for its reply.
-        with self._input_lock, contextlib.suppress(OSError, ValueError):
-            self._input.write(line)
-            self._input.flush()
+        self._outbox.put(line)
+
+    def _speak(self, pipe: IO[bytes]) -> None:
+        """Write on a thread of its own, so that a stuck process blocks no caller."""
+        with contextlib.suppress(OSError), pipe:
+            while line := self._outbox.get():
+                pipe.write(line)
+                pipe.flush()
 
     def _listen(self, output: IO[bytes]) -> None:
         with output, contextlib.suppress(KeyError, OSError, TypeError, ValueError):
@@ -185,8 +189,7 @@ class _Connection:
 
     def close(self) -> None:
         """End the process's input, at which it exits."""
-        with self._input_lock, contextlib.suppress(OSError):
-            self._input.close()
+        self._outbox.put(None)
 
     def kill(self) -> None:
         self._process.kill()

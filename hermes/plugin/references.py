@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-import logging
 from typing import Any
 
 from . import hermes_api
 from .child import Child, Refusal
-
-log = logging.getLogger(__name__)
 
 # Well inside the 30 seconds after which Hermes gives up on a hook.
 TIMEOUT = 10.0
@@ -43,12 +40,9 @@ def register(ctx: Any, child: Child, kinds: list[dict[str, str]]) -> None:
     base = hermes_api.find("agent.context_references", "ContextReferenceProvider")
     if base is None or not hasattr(ctx, "register_context_reference"):
         return
+    provider = type("SatchelReference", (_Provider, base), {})
     for kind in kinds:
-        try:
-            provider = type("SatchelReference", (_Provider, base), {})
-            ctx.register_context_reference(provider(child, kind["prefix"], kind["description"]))
-        except ValueError as error:  # another plugin has the prefix
-            log.warning("satchel: cannot register @%s: %s", kind["prefix"], error)
+        ctx.register_context_reference(provider(child, kind["prefix"], kind["description"]))
 
 
 def _as_sent(message: str, history: Any) -> str:

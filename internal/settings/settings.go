@@ -10,9 +10,13 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"github.com/gofrs/flock"
 
 	"satchel/internal/publish"
 	"satchel/internal/tool"
@@ -85,11 +89,32 @@ func List[S any]() ([]Value, error) {
 	return values, nil
 }
 
+// Unknown returns the stored names that S does not declare.
+func Unknown[S any]() (names []string) {
+	if file, err := read(); err == nil {
+		names = slices.Sorted(maps.Keys(file.Settings))
+	}
+	return slices.DeleteFunc(names, func(name string) bool { _, known := tool.ParamsOf[S]().Find(name); return known })
+}
+
 // Set checks and stores one setting of S. Empty text restores its default.
 func Set[S any](p tool.Param, text string) error {
 	if err := (Value{Param: p, Text: text, Origin: "the new value"}).bind(new(S)); err != nil {
 		return err
 	}
+	home, err := Home()
+	if err != nil {
+		return err
+	}
+	// Another process must not write between our reading and writing.
+	lock := flock.New(filepath.Join(home, "settings.lock"))
+	if err = os.MkdirAll(home, 0o700); err == nil {
+		err = lock.Lock()
+	}
+	if err != nil {
+		return tool.Problemf("cannot change the settings: %v", err).Fixf("set SATCHEL_HOME to a folder that you can write")
+	}
+	defer lock.Close()
 	file, err := read()
 	if err != nil {
 		return err
@@ -113,7 +138,7 @@ func read() (*file, error) {
 	f := &file{Version: formatVersion}
 	home, err := Home()
 	if err != nil {
-		return f, nil // nowhere to have stored any; write reports it
+		return f, nil // nowhere to have stored any
 	}
 	f.path = filepath.Join(home, "settings.json")
 	text, err := os.ReadFile(f.path)
@@ -145,13 +170,6 @@ func (f *file) decode(text []byte) error {
 }
 
 func (f *file) write() error {
-	home, err := Home()
-	if err != nil {
-		return err
-	}
-	if err := os.MkdirAll(home, 0o700); err != nil {
-		return err
-	}
 	text, err := json.MarshalIndent(f, "", "  ")
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"satchel/internal/testenv"
@@ -63,6 +64,9 @@ func TestVersion1OpensAndKeepsWhatItDoesNotKnow(t *testing.T) {
 	if text := string(testenv.Read(t, path)); !strings.Contains(text, `"from_a_later_release": true`) {
 		t.Errorf("the file is now %s", text)
 	}
+	if got := Unknown[sample](); len(got) != 1 || got[0] != "from_a_later_release" {
+		t.Errorf("the unknown names are %q", got)
+	}
 }
 
 func TestAHandEditedFileIsRead(t *testing.T) {
@@ -90,4 +94,20 @@ func TestABadValueIsNotStored(t *testing.T) {
 		t.Error("stored 0 frames")
 	}
 	testenv.WantFiles(t, home)
+}
+
+func TestChangesMadeAtOnceAreBothKept(t *testing.T) {
+	for range 20 {
+		t.Setenv("SATCHEL_HOME", t.TempDir())
+		var writers sync.WaitGroup
+		for _, p := range tool.ParamsOf[sample]() {
+			writers.Go(func() {
+				if err := Set[sample](p, "7"); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		writers.Wait()
+		want(t, sample{7, 7})
+	}
 }

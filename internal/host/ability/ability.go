@@ -42,7 +42,7 @@ func (s Set) String() string {
 	return strings.Join(names, ",")
 }
 
-// Set replaces the set with the abilities named in list.
+// Set adds the abilities named in list.
 func (s *Set) Set(list string) error {
 	var named Set
 	for name := range strings.FieldsSeq(strings.ToLower(strings.ReplaceAll(list, ",", " "))) {
@@ -53,7 +53,7 @@ func (s *Set) Set(list string) error {
 	if len(named) == 0 {
 		return fmt.Errorf("name at least one of %v", All())
 	}
-	*s = slices.DeleteFunc(All(), func(a Ability) bool { return !named.Has(a) })
+	*s = slices.DeleteFunc(All(), func(a Ability) bool { return !named.Has(a) && !s.Has(a) })
 	return nil
 }
 

@@ -5,6 +5,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,12 @@ import (
 
 // Main runs the command line and returns the exit status.
 func Main() int {
-	cmd, err := rootCommand().ExecuteC()
+	root, stdout := rootCommand(), &checkedWriter{w: os.Stdout}
+	root.SetOut(stdout)
+	cmd, err := root.ExecuteC()
+	if err == nil && stdout.err != nil && cmd.Name() != "hook" {
+		err = failure{tool.Problemf("cannot print the result: %v", stdout.err).Fixf("send standard output somewhere else")}
+	}
 	if err == nil {
 		return 0
 	}
@@ -38,6 +44,18 @@ func Main() int {
 		printRefusal(os.Stderr, tool.AsRefusal(failed.error))
 	}
 	return 1
+}
+
+// A checkedWriter remembers that a write failed, so that no command has to.
+type checkedWriter struct {
+	w   io.Writer
+	err error
+}
+
+func (c *checkedWriter) Write(p []byte) (int, error) {
+	n, err := c.w.Write(p)
+	c.err = cmp.Or(c.err, err)
+	return n, err
 }
 
 func rootCommand() *cobra.Command {
@@ -90,7 +108,7 @@ func group(use, short, example string, commands ...*cobra.Command) *cobra.Comman
 			if len(args) > 0 {
 				return fmt.Errorf("there is no command %q; use one of %s", cmd.Name()+" "+args[0], strings.Join(names, ", "))
 			}
-			return fmt.Errorf("%s needs one of %s", cmd.Name(), strings.Join(names, ", "))
+			return fmt.Errorf("%s must be followed directly by one of %s", cmd.Name(), strings.Join(names, ", "))
 		},
 	}
 	cmd.AddCommand(commands...)

@@ -17,13 +17,15 @@ func installCommand() *cobra.Command {
   satchel install claude --dry-run`, installHermesCommand())
 	for _, name := range agent.Names() {
 		sub, dryRun := hostCommand(name, "Register the hook and the MCP server")
-		abilities := onlyFlag(sub)
+		only := onlyFlag(sub)
 		sub.RunE = action(func(cmd *cobra.Command, _ []string) error {
-			return installing(cmd, *abilities, *dryRun, func(program string) error {
-				lines, err := agent.Install(name, agent.Options{Program: program, Abilities: *abilities, DryRun: *dryRun})
-				printLines(cmd.OutOrStdout(), lines)
-				return err
+			state, _ := agent.Inspect(name) // Install reports whatever is wrong
+			abilities := only.or(state.Abilities)
+			lines, err := installed(abilities, *dryRun, func(program string, dryRun bool) ([]string, error) {
+				return agent.Install(name, agent.Options{Program: program, Abilities: abilities, DryRun: dryRun})
 			})
+			printLines(cmd.OutOrStdout(), lines)
+			return err
 		})
 		cmd.AddCommand(sub)
 	}
@@ -32,7 +34,7 @@ func installCommand() *cobra.Command {
 
 func installHermesCommand() *cobra.Command {
 	cmd, dryRun := hostCommand("hermes", "Install, enable and verify the Hermes Agent plugin")
-	abilities, chosen := onlyFlag(cmd), profileFlags(cmd)
+	only, chosen := onlyFlag(cmd), profileFlags(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
 		if _, err := install.FindHermes(); err != nil {
 			return err
@@ -41,34 +43,44 @@ func installHermesCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return installing(cmd, *abilities, *dryRun, func(program string) error {
-			return eachProfile(cmd, profiles, func(p install.Profile) ([]string, error) {
-				return p.Install(cmd.Context(), install.Record{Program: program, Abilities: *abilities}, *dryRun)
+		return eachProfile(cmd, profiles, func(p install.Profile) ([]string, error) {
+			record, _, _ := p.Plugin()
+			abilities := only.or(record.Abilities)
+			return installed(abilities, *dryRun, func(program string, dryRun bool) ([]string, error) {
+				return p.Install(cmd.Context(), install.Record{Program: program, Abilities: abilities}, dryRun)
 			})
 		})
 	})
 	return cmd
 }
 
-// installing gives register a lasting path of this program, then says what is switched on.
-func installing(cmd *cobra.Command, abilities ability.Set, dryRun bool, register func(program string) error) error {
-	program, lines, err := install.Program(dryRun)
-	printLines(cmd.OutOrStdout(), lines)
+// installed has register put a lasting path of this program into a host, and
+// returns the whole story. A dry run comes first, so that a refusal changes nothing.
+func installed(abilities ability.Set, dryRun bool, register func(program string, dryRun bool) ([]string, error)) ([]string, error) {
+	program, err := install.FindProgram()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := register(program); err != nil {
-		return err
+	registered, err := register(program.Path, true)
+	if err != nil {
+		return nil, err
 	}
-	heading := "Switched on:"
-	if dryRun {
-		heading = "Would switch on:"
+	lines, err := program.Settle(dryRun)
+	if err != nil {
+		return nil, err
 	}
-	fmt.Fprintln(cmd.OutOrStdout(), heading)
+	heading := "Would switch on:"
+	if !dryRun {
+		if registered, err = register(program.Path, false); err != nil {
+			return append(lines, registered...), err
+		}
+		heading = "Switched on:"
+	}
+	lines = append(append(lines, registered...), heading)
 	for _, a := range abilities {
-		fmt.Fprintf(cmd.OutOrStdout(), "  %-7s %s\n", a, a.Describe())
+		lines = append(lines, fmt.Sprintf("  %-7s %s", a, a.Describe()))
 	}
-	return nil
+	return lines, nil
 }
 
 func uninstallCommand() *cobra.Command {

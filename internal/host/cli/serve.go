@@ -14,12 +14,25 @@ import (
 	"satchel/internal/host/mcp"
 )
 
-// onlyFlag adds --only and returns its value.
-func onlyFlag(cmd *cobra.Command) *ability.Set {
-	abilities := ability.All()
-	cmd.Flags().Var(&abilities, "only", "The abilities to switch on.")
-	_ = cmd.RegisterFlagCompletionFunc("only", cobra.FixedCompletions(strings.Split(abilities.String(), ","), cobra.ShellCompDirectiveNoFileComp))
-	return &abilities
+// A choice is the value of --only, which is empty if it was not given.
+type choice struct{ ability.Set }
+
+// or returns the choice, else the usual abilities, else all.
+func (o *choice) or(usual ability.Set) ability.Set {
+	if len(o.Set) > 0 {
+		return o.Set
+	}
+	if len(usual) > 0 {
+		return usual
+	}
+	return ability.All()
+}
+
+func onlyFlag(cmd *cobra.Command) *choice {
+	names, chosen := ability.All().String(), new(choice)
+	cmd.Flags().Var(&chosen.Set, "only", "The abilities to switch on, of "+names+". By default all, or those already installed.")
+	_ = cmd.RegisterFlagCompletionFunc("only", cobra.FixedCompletions(strings.Split(names, ","), cobra.ShellCompDirectiveNoFileComp))
+	return chosen
 }
 
 func mcpCommand() *cobra.Command {
@@ -29,13 +42,13 @@ func mcpCommand() *cobra.Command {
 		Example: `  In the client's settings: {"command": "satchel", "args": ["mcp", "--only", "images"]}`,
 		Args:    cobra.NoArgs,
 	}
-	abilities := onlyFlag(cmd)
+	only := onlyFlag(cmd)
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := interruptible(cmd)
 		defer stop()
 		toolbox := host.Open()
 		defer toolbox.Close()
-		return mcp.Serve(ctx, toolbox.Tools(*abilities...))
+		return mcp.Serve(ctx, toolbox.Tools(only.or(nil)...))
 	})
 	return cmd
 }
@@ -50,7 +63,7 @@ func hookCommand() *cobra.Command {
 		ValidArgs:          hook.Hosts(),
 		DisableFlagParsing: true,
 	}
-	abilities := onlyFlag(cmd)
+	only := onlyFlag(cmd)
 	answer := func(words []string) error {
 		if asksForHelp(words) {
 			return cmd.Help()
@@ -58,7 +71,7 @@ func hookCommand() *cobra.Command {
 		if err := cmd.Flags().Parse(words); err != nil {
 			return err
 		}
-		return hook.Run(cmd.Flags().Arg(0), cmd.InOrStdin(), cmd.OutOrStdout(), *abilities, time.Now())
+		return hook.Run(cmd.Flags().Arg(0), cmd.InOrStdin(), cmd.OutOrStdout(), only.or(nil), time.Now())
 	}
 	cmd.Run = func(_ *cobra.Command, words []string) {
 		if err := answer(words); err != nil {

@@ -65,7 +65,11 @@ func checkProgram(context.Context) []Finding {
 	if err == nil {
 		_, err = settings.Load[host.Settings]()
 	}
-	return []Finding{program, verdict("settings", "kept in "+home, err)}
+	findings := []Finding{program, verdict("settings", "kept in "+home, err)}
+	for _, name := range settings.Unknown[host.Settings]() {
+		findings = append(findings, Finding{Note, "settings", fmt.Sprintf("%q is not a setting, and is ignored", name), "`satchel config` lists the names"})
+	}
+	return findings
 }
 
 func checkHermes(ctx context.Context) (findings []Finding) {
@@ -76,7 +80,7 @@ func checkHermes(ctx context.Context) (findings []Finding) {
 		}
 		reinstall := "run `satchel install hermes --profile " + p.Name + "`"
 		var warnings []*tool.Refusal
-		err := checkRegistered(ctx, record.Program, reinstall)
+		err := checkRegistered(ctx, record.Starts(), reinstall)
 		if err == nil && !current {
 			err = tool.Problemf("the plugin does not match satchel %s", version.Number).Fixf("%s", reinstall)
 		}
@@ -113,11 +117,8 @@ func checkAgents(ctx context.Context) (findings []Finding) {
 	return findings
 }
 
-// checkRegistered runs the program that a host starts: the one on PATH, if it names none.
+// checkRegistered runs the program that a host starts.
 func checkRegistered(ctx context.Context, program, fix string) error {
-	if program == "" {
-		program = "satchel"
-	}
 	out, err := exec.CommandContext(ctx, program, "--version").Output()
 	if err != nil {
 		return tool.Problemf("its program does not run: %v", err).Fixf("%s", fix)

@@ -12,6 +12,7 @@ import (
 
 	"satchel/internal/host"
 	"satchel/internal/host/ability"
+	"satchel/internal/publish"
 	"satchel/internal/tool"
 )
 
@@ -39,6 +40,29 @@ func (p Profile) pluginConfig() (pluginConfig, error) {
 		return pluginConfig{}, tool.Problemf("cannot read %s: %v", p.configPath(), err).Fixf("correct it and run this again; nothing was changed")
 	}
 	return config.Plugins, nil
+}
+
+// backUpConfig copies config.yaml before Hermes rewrites it, which loses its
+// comments, and adds a line that says where to. It replaces no earlier backup.
+func (p Profile) backUpConfig(lines []string) ([]string, error) {
+	text, err := os.ReadFile(p.configPath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return lines, nil
+	}
+	backup := p.configPath() + ".satchel-backup"
+	for n := 2; ; n++ {
+		if _, missing := os.Lstat(backup); missing != nil {
+			break
+		}
+		backup = fmt.Sprintf("%s.satchel-backup-%d", p.configPath(), n)
+	}
+	if err == nil {
+		err = publish.WriteFile(backup, text, 0o600)
+	}
+	if err != nil {
+		return lines, tool.Problemf("cannot back up %s: %v", p.configPath(), err).Fixf("check that folder's permissions and free space")
+	}
+	return append(lines, fmt.Sprintf("Hermes rewrites config.yaml without its comments; the old file is %s.", backup)), nil
 }
 
 func (c pluginConfig) enables(plugin string) bool {

@@ -21,7 +21,8 @@ func (p Profile) Install(ctx context.Context, record Record, dryRun bool) (lines
 	if err := p.checkOwnership(); err != nil {
 		return nil, err
 	}
-	if _, err := p.pluginConfig(); err != nil {
+	config, err := p.pluginConfig()
+	if err != nil {
 		return nil, err
 	}
 	if dryRun {
@@ -31,9 +32,14 @@ func (p Profile) Install(ctx context.Context, record Record, dryRun bool) (lines
 		return nil, tool.Problemf("cannot write the plugin to %s: %v", p.PluginDir(), err).Fixf("check that folder's permissions and free space")
 	}
 	lines = []string{fmt.Sprintf("Installed the plugin in %s.", p.PluginDir())}
-	// With no input, a release that offers to let it override built-in tools hears no.
-	if _, err := p.hermes(ctx, "plugins", "enable", hermes.PluginName); err != nil {
-		return lines, err
+	if !config.enables(hermes.PluginName) {
+		if lines, err = p.backUpConfig(lines); err != nil {
+			return lines, err
+		}
+		// With no input, a release that offers to let it override built-in tools hears no.
+		if _, err := p.hermes(ctx, "plugins", "enable", hermes.PluginName); err != nil {
+			return lines, err
+		}
 	}
 	warnings, err := p.Check(ctx, record.Abilities)
 	if err != nil {
@@ -119,6 +125,11 @@ func (p Profile) Uninstall(ctx context.Context, dryRun bool) ([]string, error) {
 		return nil, tool.Problemf("cannot remove %s: %v", p.PluginDir(), err).Fixf("check that folder's permissions")
 	}
 	lines := []string{fmt.Sprintf("Removed the plugin from profile %s.", p.Name)}
+	if len(keys) > 0 {
+		if lines, err = p.backUpConfig(lines); err != nil {
+			return lines, err
+		}
+	}
 	for _, key := range keys {
 		if _, err := p.hermes(ctx, "config", "unset", key); err != nil {
 			return append(lines, fmt.Sprintf("Its entries stay in %s, where they do nothing: %v", p.configPath(), err)), nil

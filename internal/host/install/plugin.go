@@ -2,10 +2,12 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	embedded "satchel/hermes"
@@ -56,6 +58,17 @@ func (p Profile) Plugin() (record Record, current, installed bool) {
 func pluginFiles() fs.FS {
 	files, _ := fs.Sub(embedded.Files, "plugin") // the name is valid
 	return files
+}
+
+// Starts returns the program that the plugin will start, looking where it does.
+func (r Record) Starts() string {
+	home, _ := os.UserHomeDir()
+	for _, place := range []string{r.Program, "satchel", filepath.Join(home, ".local", "bin", "satchel"), filepath.Join(home, "go", "bin", "satchel")} {
+		if found, err := exec.LookPath(place); err == nil {
+			return found
+		}
+	}
+	return cmp.Or(r.Program, "satchel")
 }
 
 // checkOwnership refuses to touch a folder of our name that is not our plugin.

@@ -4,6 +4,7 @@ package install
 
 import (
 	"bytes"
+	"debug/buildinfo"
 	"fmt"
 	"os"
 	"os/exec"
@@ -16,35 +17,61 @@ import (
 	"satchel/internal/tool"
 )
 
-// Program returns a path of this program that hosts can go on using, and what
-// the user should know about it. A program that is about to vanish, as under
-// `go run`, is first copied to one of the user's own folders, unless dryRun.
-func Program(dryRun bool) (path string, lines []string, err error) {
+// A Program is this program at a path that hosts can go on using.
+type Program struct {
+	Path string
+	// from is where it runs now, if that is about to vanish, as under `go run`.
+	from   string
+	onPath bool
+}
+
+// FindProgram chooses the path. For a temporary program that is in one of the
+// user's own folders, where it is not until [Program.Settle].
+func FindProgram() (Program, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return "", nil, err
+		return Program{}, err
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return "", nil, tool.Problemf("cannot find the home folder: %v", err).Fixf("set HOME")
+		return Program{}, tool.Problemf("cannot find the home folder: %v", err).Fixf("set HOME")
 	}
 	if !isTemporary(self, home) {
-		return nameOnPath(self), nil, nil
+		return Program{Path: nameOnPath(self)}, nil
 	}
 	folder, onPath := binFolder(home)
-	path = filepath.Join(folder, programName())
-	if dryRun {
-		return path, []string{"Would copy the program to " + path + "."}, nil
+	program := Program{Path: filepath.Join(folder, programName()), from: self, onPath: onPath}
+	if _, err := os.Lstat(program.Path); err == nil && mainPackageOf(program.Path) != mainPackageOf(self) {
+		return program, tool.Problemf("%s is in the way, and is not satchel", program.Path).
+			Fixf("move it away, or install satchel with `go install ./cmd/satchel` and run that copy")
 	}
-	if err := copyProgram(self, path); err != nil {
-		return "", nil, tool.Problemf("cannot copy the program to %s: %v", path, err).
+	return program, nil
+}
+
+func mainPackageOf(program string) string {
+	if info, err := buildinfo.ReadFile(program); err == nil {
+		return info.Path
+	}
+	return ""
+}
+
+// Settle copies a temporary program to its path, and says so.
+func (p Program) Settle(dryRun bool) (lines []string, err error) {
+	switch {
+	case p.from == "":
+		return nil, nil
+	case dryRun:
+		return []string{"Would copy the program to " + p.Path + "."}, nil
+	}
+	if err := copyProgram(p.from, p.Path); err != nil {
+		return nil, tool.Problemf("cannot copy the program to %s: %v", p.Path, err).
 			Fixf("install it with `go install ./cmd/satchel` and run that copy instead")
 	}
-	lines = []string{"Copied the program to " + path + "."}
-	if !onPath {
-		lines = append(lines, pathAdvice(folder))
+	lines = []string{"Copied the program to " + p.Path + "."}
+	if !p.onPath {
+		lines = append(lines, pathAdvice(filepath.Dir(p.Path)))
 	}
-	return path, lines, nil
+	return lines, nil
 }
 
 func programName() string {
