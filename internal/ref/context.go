@@ -2,12 +2,13 @@ package ref
 
 import (
 	"fmt"
-	"satchel/internal/ref/show"
-	"satchel/internal/tool"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf16"
+
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 )
 
 const (

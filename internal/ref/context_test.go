@@ -3,10 +3,11 @@ package ref
 import (
 	"fmt"
 	"math"
-	"satchel/internal/ref/reftest"
 	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"satchel/internal/ref/reftest"
 )
 
 func whole(message string) string { return Context(message, reftest.Now(), math.MaxInt) }

@@ -1,10 +1,11 @@
 package ref
 
 import (
-	"satchel/internal/ref/show"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"satchel/internal/ref/show"
 )
 
 const quotes = "\"'`"

@@ -3,10 +3,11 @@ package ref
 import (
 	"encoding/json"
 	"math/rand/v2"
-	"satchel/internal/testenv"
 	"slices"
 	"strings"
 	"testing"
+
+	"satchel/internal/testenv"
 )
 
 func TestFind(t *testing.T) {

@@ -7,12 +7,16 @@
 package ref
 
 import (
-	"satchel/internal/ref/b64"
-	"satchel/internal/ref/chmod"
-	"satchel/internal/ref/jwt"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
+
+	"satchel/internal/ref/b64"
+	"satchel/internal/ref/chmod"
+	"satchel/internal/ref/jwt"
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 )
 
 // A Kind is one sort of reference.
@@ -67,9 +71,37 @@ func Lookup(prefix string) (Kind, bool) {
 }
 
 // Expand returns what value means, without a final line break. The value may
-// carry the quotes that it has in a message. An error is a *tool.Refusal.
+// carry the quotes that it has in a message, or curly ones. An error is a *tool.Refusal.
 func (k Kind) Expand(value string, now time.Time) (string, error) {
-	return k.explain(unquote(trim(value)), now)
+	value = unwrap(value)
+	if rest, open := cutCurlyQuote(value); open && !strings.ContainsAny(rest, curlyQuotes) {
+		return "", tool.Problemf("%s opens a curly quote and does not close it; in a message, curly quotes do not keep a value from ending at a space", show.Culprit(value)).
+			Fixf(`put the whole value in straight quotes (") or backticks`)
+	}
+	return k.explain(value, now)
+}
+
+// curlyQuotes are what phones and word processors make of straight ones. Which of
+// them opens and which closes depends on the language.
+const curlyQuotes = "“”„‘’‚«»"
+
+// unwrap takes a value out of its quotes. It also drops a lone final backtick,
+// which closes the code span that the whole reference was written in.
+func unwrap(value string) string {
+	value = trim(value)
+	if strings.Count(value, "`") == 1 {
+		value = strings.TrimSuffix(value, "`")
+	}
+	rest, open := cutCurlyQuote(value)
+	if last, size := utf8.DecodeLastRuneInString(rest); open && strings.ContainsRune(curlyQuotes+quotes, last) {
+		return rest[:len(rest)-size]
+	}
+	return unquote(value)
+}
+
+func cutCurlyQuote(value string) (rest string, found bool) {
+	first, size := utf8.DecodeRuneInString(value)
+	return value[size:], strings.ContainsRune(curlyQuotes, first)
 }
 
 // trim drops what copying and editors leave around a value.
@@ -88,10 +120,7 @@ type Suggestion struct {
 // Suggest previews the value typed so far, whose quote may still be open. It
 // returns examples for an empty query, and an empty list for an invalid one.
 func (k Kind) Suggest(query string, now time.Time) []Suggestion {
-	value := unquote(trim(query))
-	if value != "" && isQuote(value[0]) {
-		value = value[1:]
-	}
+	value := strings.TrimLeft(unwrap(query), quotes+curlyQuotes)
 	values, meta := []string{value}, k.meta
 	if value == "" {
 		values, meta = k.examples, "example"

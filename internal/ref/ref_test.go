@@ -8,12 +8,13 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"satchel/internal/ref/reftest"
-	"satchel/internal/testenv"
-	"satchel/internal/tool"
 	"slices"
 	"strings"
 	"testing"
+
+	"satchel/internal/ref/reftest"
+	"satchel/internal/testenv"
+	"satchel/internal/tool"
 )
 
 const token = "eyJhbGciOiJub25lIn0.eyJzdWIiOiJhIn0."
@@ -55,10 +56,21 @@ func TestManual(t *testing.T) {
 func TestExpandTakesQuotes(t *testing.T) {
 	chmod := kind(t, "chmod")
 	want, _ := chmod.Expand("644 u+x", reftest.Now())
-	for _, value := range []string{`"644 u+x"`, "'644 u+x'", "`644 u+x`", "\ufeff\" 644\u00a0u+x\"\r\n"} {
+	for _, value := range []string{`"644 u+x"`, "'644 u+x'", "“644 u+x”", "‘644 u+x’", "„644 u+x“", "« 644 u+x »", `“644 u+x"`, "644 u+x`", "`644 u+x`", "\ufeff\" 644\u00a0u+x\"\r\n"} {
 		if got, err := chmod.Expand(value, reftest.Now()); err != nil || got != want {
 			t.Errorf("%q gives %v\n%s", value, err, got)
 		}
+	}
+}
+
+func TestPunctuationInMessages(t *testing.T) {
+	reftest.Says(t, whole("Is `@b64:SGk=`, (`@chmod:755`) or `@jwt:"+token+"` like @chmod:“600”?"), "  Hi", "Mode 755", "Claims", "Mode 600", "!Warnings")
+	reftest.Says(t, whole("@chmod:“644 u+x”"), "'“644' opens a curly quote", "straight quotes", "!Attached")
+}
+
+func TestDecodedReferencesAreEscaped(t *testing.T) {
+	for _, k := range Kinds() {
+		reftest.Says(t, whole("@b64:"+encode("see @"+k.Prefix+":x")), `see \x40`+k.Prefix+":x")
 	}
 }
 

@@ -2,8 +2,9 @@ package ref
 
 import (
 	"context"
-	"satchel/internal/tool"
 	"time"
+
+	"satchel/internal/tool"
 )
 
 type (

@@ -4,11 +4,12 @@ package b64
 
 import (
 	"fmt"
-	"satchel/internal/ref/jwt"
-	"satchel/internal/ref/show"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"satchel/internal/ref/jwt"
+	"satchel/internal/ref/show"
 )
 
 const (
@@ -105,7 +106,7 @@ func (u *unwrapper) unwrap(c content) content {
 // addStep shows the text between two layers, since it may be the very secret.
 func (u *unwrapper) addStep(c content, d decoding) {
 	u.Headf("%s: text that is %s again, %s -> %s", u.label, d.encoding, show.Count(d.characters, "character"), show.Count(len(d.data), "byte"))
-	u.Line(show.Quote(c.text.string, 200))
+	u.Quoted(c.text.string, 200)
 	c.text.addNotes(&u.Report)
 }
 

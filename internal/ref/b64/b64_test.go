@@ -13,11 +13,12 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/url"
-	"satchel/internal/ref/reftest"
-	"satchel/internal/ref/show"
 	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"satchel/internal/ref/reftest"
+	"satchel/internal/ref/show"
 )
 
 func std(data string) string { return base64.StdEncoding.EncodeToString([]byte(data)) }
@@ -134,7 +135,7 @@ func explanations() map[string][]string {
 		token:                                  {"@jwt:", `sub       "a"`, "not verified"},
 		std(`{"t":"` + token + `"}`):           {"holds a JWT; decode it with @jwt:"},
 
-		std("a\u200bb\a"):                             {`  a\u200bb\x07`, "escapes such as"},
+		std("a\u200bb\a"):                             {`  a\u200bb\x07`, "escapes stand for"},
 		std("a\r\nb\r\n"):                             {"2 lines", "  a\n  b\n", "CRLF", "!\\x0d"},
 		std("a\rb\n\n"):                               {`a\x0db`},
 		std("\a\aabc"):                                {"binary data"},
@@ -154,6 +155,18 @@ func explanations() map[string][]string {
 		std(`{"a":0.10000000000000000001,"a":1e400}`): {"2 keys", `"a": 0.10000000000000000001,`, `"a": 1e400`},
 		std(`[[1],{"a":{}},"]"]`):                     {"JSON array, 3 items"},
 		std(`{"a":1} x`):                              {"Content: text"},
+
+		std("postgres://app:s3cret$@db:5432/x"): {"  postgres://app:s3cret$@db:5432/x", "!Notes"},
+		std(`pw!@file:x`):                       {`  pw!\x40file:x`, `\\ as one backslash`, "!the text's own"},
+		std(`pw!\x40file:x`):                    {`  pw!\x40file:x`, "the text's own, not escapes", "!escapes stand for"},
+		std("a\\x40\n!@file:x"):                 {`  a\\x40` + "\n" + `  !\x40file:x`, "!the text's own"},
+		std(`C:\dir`):                           {`  C:\dir`, "!Notes"},
+		std(`["\\ @file:x"]`):                   {`"\\ \u0040file:x"`, "as JSON does"},
+		std("\x00\\ @file:x"):                   {`|.\ .file:x|`},
+		std(`data:,a\b`):                        {`  "data:,a\\b"`, "in the quoted line"},
+		`url:a\nb`:                              {`  a\nb`},
+		`a\n%20b`:                               {`  a\n b`},
+		`data:,a\/b`:                            {`  a\/b`},
 
 		std(zl("zipped")):                        {"zlib data, inflates to 6 bytes", "  zipped"},
 		std(gz("one ") + gz("two") + "\x00\x00"): {"  one two", "2 members", "2 bytes remained"},
@@ -185,6 +198,21 @@ func TestExplain(t *testing.T) {
 	}
 }
 
+func TestJSONEscapes(t *testing.T) {
+	for escaped, plain := range map[string]string{
+		`Pz8\/Pj4\u002BYQ\u003d\u003d`:               "Pz8/Pj4+YQ==",
+		`SGVs\r\nbG8=\n`:                             "SGVsbG8=",
+		`base64:Pz8\u002f`:                           "Pz8/",
+		`Basic YTo\/`:                                "Basic YTo/",
+		`data:text\/plain;base64,Pz8\/`:              "data:text/plain;base64,Pz8/",
+		`-----BEGIN X-----\nSGk=\n-----END X-----\n`: "SGk=",
+	} {
+		if got, want := explain(t, escaped), explain(t, plain); got != want {
+			t.Errorf("%s gives\n%s\nwant\n%s", escaped, got, want)
+		}
+	}
+}
+
 func TestOneSizeCap(t *testing.T) {
 	full := strings.Repeat("a ", 1<<19)
 	reftest.Says(t, explain(t, std(gz(full))), "inflates to 1,048,576 bytes", "!limit")
@@ -201,6 +229,10 @@ func TestOneSizeCap(t *testing.T) {
 var refusals = map[string]string{
 	" ":                        "no value",
 	"SG=k":                     "'=' may only appear at the end of base64, as padding",
+	"YQ==,":                    "remove the ',' after the padding",
+	"YWI=;":                    "remove the ';' after the padding",
+	"YQ==Yg==":                 "remove the 'Yg' after the padding",
+	"key=YQ==":                 "without a name=",
 	"SGVsb":                    "base64 cannot be 5 characters long (one character is left over); it was probably cut short",
 	"SG*k":                     "'*' (character 3)",
 	"ab+-":                     "mixes",

@@ -6,9 +6,10 @@ import (
 	"encoding/asn1"
 	"encoding/pem"
 	"fmt"
-	"satchel/internal/ref/show"
 	"strings"
 	"time"
+
+	"satchel/internal/ref/show"
 )
 
 const maxCertificates = 10

@@ -5,10 +5,11 @@ import (
 	"encoding/hex"
 	"fmt"
 	"iter"
-	"satchel/internal/ref/show"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"satchel/internal/ref/show"
 )
 
 const (
@@ -84,7 +85,7 @@ func (c content) addTo(r *show.Report, label string, now time.Time) {
 	case s == "":
 	case isJSON(s):
 		r.Headf("JSON")
-		addLines(r, jsonLines(s), "", show.EscapeJSON)
+		addLines(r, jsonLines(s), "", r.JSON)
 	default:
 		addCertificates(r, pemCertificates(s), now)
 		addText(r, s)
@@ -102,7 +103,7 @@ func addText(r *show.Report, s string) {
 		}
 	}
 	r.Headf("%s", heading)
-	addLines(r, textLines(r, s), margin, show.Escape)
+	addLines(r, textLines(r, s), margin, r.Text)
 }
 
 func (t text) addNotes(r *show.Report) {
@@ -134,26 +135,23 @@ func textLines(r *show.Report, s string) iter.Seq2[int, string] {
 	}
 }
 
-// addLines shows lines, each at its depth, up to the limits, and counts the rest.
-func addLines(r *show.Report, lines iter.Seq2[int, string], margin string, escape func(string) string) {
-	room, shown := maxCharacters, 0
+// addLines hands lines to add, each at its depth, up to the limits, and counts the rest.
+func addLines(r *show.Report, lines iter.Seq2[int, string], margin string, add func([]string)) {
+	room := maxCharacters
+	var shown []string
 	var moreLines, moreCharacters int
 	for depth, line := range lines {
-		if shown == maxLines || room <= 0 {
+		if len(shown) == maxLines || room <= 0 {
 			moreLines++
 			moreCharacters += utf8.RuneCountInString(line)
 			continue
 		}
 		head, rest := show.Cut(line, room)
-		escaped := escape(head)
-		if escaped != head {
-			r.Notef(`escapes such as \u200b stand for control and invisible characters, and for the start of anything that imitates a reference or a heading`)
-		}
-		r.Line(margin + strings.Repeat(show.Indent, depth) + escaped)
-		shown++
+		shown = append(shown, margin+strings.Repeat(show.Indent, depth)+head)
 		room -= utf8.RuneCountInString(head)
 		moreCharacters += utf8.RuneCountInString(rest)
 	}
+	add(shown)
 	if moreLines > 0 {
 		r.Headf("Not shown: %s, %s", show.Count(moreLines, "more line"), show.Count(moreCharacters, "more character"))
 	} else if moreCharacters > 0 {
@@ -168,6 +166,6 @@ func addDump(r *show.Report, data []byte) {
 		r.Headf("Hex dump")
 	}
 	for line := range strings.Lines(hex.Dump(data[:min(len(data), maxDumped)])) {
-		r.Line(show.Escape(strings.TrimSuffix(line, "\n")))
+		r.Line(show.Mask(strings.TrimSuffix(line, "\n")))
 	}
 }

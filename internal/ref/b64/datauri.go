@@ -3,9 +3,10 @@ package b64
 import (
 	"cmp"
 	"fmt"
+	"strings"
+
 	"satchel/internal/ref/show"
 	"satchel/internal/tool"
-	"strings"
 )
 
 // asciiSpace is "ASCII whitespace" of the WHATWG Infra standard.

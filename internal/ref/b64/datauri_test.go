@@ -5,9 +5,10 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"math/rand/v2"
-	"satchel/internal/testenv"
 	"strings"
 	"testing"
+
+	"satchel/internal/testenv"
 )
 
 // TestDataURIsAgainstFetch compares with Node's fetch, which follows the WHATWG

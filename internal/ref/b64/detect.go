@@ -2,10 +2,11 @@ package b64
 
 import (
 	"bytes"
-	"satchel/internal/ref/show"
-	"satchel/internal/tool"
 	"strings"
 	"unicode/utf8"
+
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 )
 
 const maxLength = 65536
@@ -19,7 +20,7 @@ func decode(value string) (decoding, error) {
 		return decoding{}, tool.Problemf("the value has %s; the limit is %s", show.Count(n, "character"), show.Number(maxLength)).
 			Fixf("give its start to learn what it is, or decode it from a file with a program such as base64 -d")
 	}
-	value = strings.TrimSpace(value)
+	value = strings.TrimSpace(withoutJSONEscapes(value))
 	if value == "" {
 		return decoding{}, tool.Problemf("there is no value to decode").Fixf("give base64, hex, percent-encoded text or a data: URI")
 	}
@@ -49,6 +50,23 @@ func decode(value string) (decoding, error) {
 		return decodeBase64(body)
 	}
 	return detect(value)
+}
+
+// withoutJSONEscapes undoes what JSON encoders make of base64's signs and line
+// breaks. It spares percent-encoded text, in which a backslash is content.
+func withoutJSONEscapes(value string) string {
+	if !strings.Contains(value, `\`) {
+		return value
+	}
+	start := strings.ToLower(strings.TrimSpace(value))
+	isPlainURI := strings.HasPrefix(start, "data:") && !strings.Contains(start, ";base64,")
+	if isPlainURI || strings.HasPrefix(start, "url:") || hasEscape(value) {
+		return value
+	}
+	return strings.NewReplacer(
+		`\/`, "/", `\n`, "\n", `\r`, "\r", `\t`, "\t",
+		`\u002b`, "+", `\u002B`, "+", `\u002f`, "/", `\u002F`, "/", `\u003d`, "=", `\u003D`, "=",
+	).Replace(value)
 }
 
 // detect decodes a value by its shape.

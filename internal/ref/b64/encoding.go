@@ -5,11 +5,12 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"fmt"
-	"satchel/internal/ref/show"
-	"satchel/internal/tool"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 )
 
 // The alphabets of RFC 4648 and the unreserved characters of RFC 3986 §2.3.
@@ -54,8 +55,12 @@ func checkAlphabet(text, alphabet, encoding string) error {
 		return nil
 	}
 	if rest[0] == '=' && encoding != "hex" {
-		return tool.Problemf("'=' may only appear at the end of %s, as padding", encoding).
-			Fixf("give one value at a time, without a name= before it")
+		problem := tool.Problemf("'=' may only appear at the end of %s, as padding", encoding)
+		// A name is followed by one = and then a value.
+		if after := strings.TrimLeft(rest, "="); strings.HasPrefix(rest, "==") || !strings.ContainsAny(after, alphanumeric) {
+			return problem.Fixf("remove the %s after the padding, and give one value at a time", show.Culprit(after))
+		}
+		return problem.Fixf("give one value at a time, without a name= before it")
 	}
 	stray, _ := show.Cut(rest, 1)
 	return tool.Problemf("%s (character %s) is not part of %s", show.Culprit(stray), show.Number(len(text)-len(rest)+1), encoding).

@@ -7,10 +7,11 @@ import (
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"math/big"
-	"satchel/internal/ref/reftest"
-	"satchel/internal/testenv"
 	"strings"
 	"testing"
+
+	"satchel/internal/ref/reftest"
+	"satchel/internal/testenv"
 )
 
 // headers are the first bytes of formats that no test program writes.

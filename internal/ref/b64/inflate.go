@@ -6,6 +6,7 @@ import (
 	"compress/zlib"
 	"errors"
 	"io"
+
 	"satchel/internal/ref/show"
 )
 

@@ -3,8 +3,9 @@ package b64
 import (
 	"encoding/json"
 	"iter"
-	"satchel/internal/ref/show"
 	"strings"
+
+	"satchel/internal/ref/show"
 )
 
 // isJSON reports whether text is a JSON object or array.

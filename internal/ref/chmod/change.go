@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"satchel/internal/ref/show"
-	"satchel/internal/tool"
 	"slices"
 	"strconv"
 	"strings"
+
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 )
 
 const maxClauses = 100
@@ -59,6 +60,23 @@ func (c change) usesUmask() bool {
 
 func (c change) usesSearch() bool {
 	return c.has(func(_ clause, a action) bool { return a.search })
+}
+
+// named returns the bits that c names outright, to set or to clear.
+func (c change) named() bits {
+	var all bits
+	for _, clause := range c {
+		for _, a := range clause.actions {
+			all |= a.bits & cmp.Or(clause.who, allBits)
+		}
+	}
+	return all
+}
+
+// fixesRights reports whether c ends in the same rights whatever it starts from.
+func (c change) fixesRights() bool {
+	copies := c.has(func(_ clause, a action) bool { return a.from != 0 })
+	return !copies && !c.usesUmask() && c.apply(0, false, 0)&rights == c.apply(rights, true, 0)&rights
 }
 
 // isAbsolute reports whether c is one number that replaces a file's mode.

@@ -4,6 +4,7 @@ package chmod
 
 import (
 	"fmt"
+
 	"satchel/internal/ref/show"
 )
 
@@ -33,7 +34,7 @@ func Preview(value string) (string, error) {
 	case err != nil:
 		return "", err
 	case q.change != nil && len(q.modes) == 1:
-		end := q.applyTo(q.modes[0])
+		end := q.applyTo(q.start())
 		return fmt.Sprintf("%s %s -> %s (%s)", q.modes[0].short(), q.change, end.octal(), end.letters()), nil
 	case q.change != nil && q.change.isAbsolute():
 		return fmt.Sprintf("chmod %s gives %s", q.change, q.applyTo(mode{}).letters()), nil

@@ -1,10 +1,11 @@
 package chmod
 
 import (
-	"satchel/internal/ref/reftest"
 	"strings"
 	"testing"
 	"time"
+
+	"satchel/internal/ref/reftest"
 )
 
 func explain(t *testing.T, value string) string {
@@ -74,6 +75,24 @@ var explanations = map[string][]string{
 	"-022":             {"remove write for group and others"},
 	"+w umask 027":     {`@chmod:"644 +w umask 027"`},
 
+	"u+s":              {"run as the file's owner", "capital S", "!world-writable"},
+	"u-s":              {"run as the file's owner", "!capital"},
+	"g+s":              {"run with the file's group", "gives new entries", "on a dir  rwxr-sr-x"},
+	"+t":               {"as in /tmp", "on a dir  rwxr-xr-t"},
+	"o+w":              {"world-writable: others", "without the sticky bit"},
+	"o=u":              {"world-writable"},
+	"o+wt":             {"world-writable", "!without the sticky bit"},
+	"o+w,o-w":          {"!world-writable"},
+	"+w":               {"!world-writable"},
+	"+w umask 0":       {"world-writable: everyone"},
+	"a-rwx":            {"no one but root"},
+	"chmod -R a+rwx /": {"world-writable: everyone", "without the sticky bit", "on 644", "on a dir"},
+	"chmod g+s dir/":   {"on a dir  rwxr-sr-x", "gives new entries", `"drwxr-xr-x g+s"`, "!on 644", "!on a program"},
+	"chmod g+s dir/ f": {"on a dir", "on 644"},
+	"chmod 2775 .":     {"Mode 2775 (rwxrwsr-x), a directory", "!on a program"},
+	"0 chmod u+r d/":   {"a directory", "!git stores"},
+	"644 chmod a+X d/": {"result    rwxr-xr-x"},
+
 	"chmod -R 644 src":       {"chmod -R 644\n", "directories lose execute", "!every file becomes"},
 	"chmod -R 755 src":       {"every file becomes executable", "!lose execute"},
 	"chmod -R u=rwX,go= src": {"on a dir  rwx------", "!every file becomes", "!lose execute"},
@@ -96,6 +115,10 @@ func TestSpellings(t *testing.T) {
 	for _, same := range [][]string{
 		{"755", "0755", "0o755", "0O755", "00755", "rwxr-xr-x", " 755\r\n"},
 		{"100644", "0100644", "-rw-r--r--", "-rw-r--r-- 1 root root 12 Jan  1 10:00 umask; chmod 777"},
+		{"100644", "0644/-rw-r--r--", "(0644/-rw-r--r--)", "Access: (0644/-rw-r--r--)", "new file mode 100644", " create mode 100644 a b"},
+		{"100644", "  File: a\n  Size: 0\tBlocks: 0\nDevice: 8,1\nAccess: (0644/-rw-r--r--)  Uid: (    0/    root)   Gid: (    0/    root)\nAccess: 2026-03-01 12:00:00\n Birth: -"},
+		{"100644 u+x", "Access: (0644/-rw-r--r--) u+x", "0644/-rw-r--r-- chmod u+x f"},
+		{"100644 100755", "old mode 100644 new mode 100755", "diff --git a/f b/f\r\nold mode 100644\r\nnew mode 100755", " mode change 100644 => 100755 f"},
 		{"644 755", "644 -> 755", "644\t755", "644 to 755"},
 		{"644 u+x,go-w", "644 u+x go-w", "644 u+x, go-w", "644 chmod u+x,go-w f"},
 		{"umask 022", "umask=022", "umask:0022", "UMASK 22", "umask022", "umask = 0o22", "umask u=rwx,go=rx", "$ umask 022"},
@@ -131,6 +154,7 @@ var refusals = map[string]string{
 	"644 755 600":                    "at most two",
 	"644 755 u+x":                    "starts from one mode",
 	"644 umask 022":                  "does not alter an existing mode",
+	"0755/-rw-r--r--":                "are different modes",
 	"umask":                          "in quotes",
 	"umask 1022":                     "from 0 to 0777",
 	"umask u+s":                      "only r, w and x",
@@ -149,6 +173,11 @@ func TestRefusals(t *testing.T) {
 		_, err := Explain(value)
 		reftest.Says(t, reftest.Refusal(t, err), want)
 	}
+}
+
+func TestTwoChangesAreNotToBeJoined(t *testing.T) {
+	_, err := Explain("chmod 644 a && chmod 777 b")
+	reftest.Says(t, reftest.Refusal(t, err), "'644' and '777'", "one at a time", "!comma")
 }
 
 func FuzzExplain(f *testing.F) {

@@ -2,8 +2,9 @@ package chmod
 
 import (
 	"cmp"
-	"satchel/internal/ref/show"
 	"strings"
+
+	"satchel/internal/ref/show"
 )
 
 // describe says what one mode means.
@@ -34,6 +35,7 @@ func describe(m mode) string {
 		return r.String()
 	}
 	noteSpecialBits(&r, m)
+	noteCapitals(&r, m)
 	noteAccess(&r, m)
 	if m.mayBe(regular) {
 		noteFile(&r, m)
@@ -105,6 +107,9 @@ func noteSpecialBits(r *show.Report, m mode) {
 			r.Notef("%s", effect.note)
 		}
 	}
+}
+
+func noteCapitals(r *show.Report, m mode) {
 	for _, c := range classes {
 		if m.bits&c.special != 0 && m.bits&c.rights&execute == 0 {
 			r.Notef("the capital %c in ls -l means that %s is set without execute for %s", c.marks[1], specialNames(c.special)[0], whom(c.rights))
@@ -119,14 +124,8 @@ func noteAccess(r *show.Report, m mode) {
 		r.Notef("no one but root can use it, though its owner can still change the mode")
 	case b&(group|others) == 0:
 		r.Notef("it is private to the owner, as ssh requires of keys and recommends for ~/.ssh")
-	case b&write == write:
-		r.Notef("everyone can change it")
-	case b&others&write != 0:
-		r.Notef("others can change it")
 	}
-	if b&others&write != 0 && b&others&execute != 0 && b&sticky == 0 && m.mayBe(directory) {
-		r.Notef("others can write in a directory with this mode, and without the sticky bit they can delete or replace anyone's files there (chmod +t prevents that)")
-	}
+	noteWorldWritable(r, m)
 	for i, later := range classes {
 		for _, earlier := range classes[:i] {
 			if extra := (b & later.rights).spread() &^ (b & earlier.rights).spread(); extra != 0 {
@@ -134,6 +133,20 @@ func noteAccess(r *show.Report, m mode) {
 					strings.Join(rightNames(extra), "/"), whom(later.rights), whom(earlier.rights))
 			}
 		}
+	}
+}
+
+func noteWorldWritable(r *show.Report, m mode) {
+	switch {
+	case m.bits&others&write == 0:
+		return
+	case m.bits&write == write:
+		r.Notef("world-writable: everyone can change it")
+	default:
+		r.Notef("world-writable: others can change it")
+	}
+	if m.bits&others&execute != 0 && m.bits&sticky == 0 && m.mayBe(directory) {
+		r.Notef("others can write in a directory with this mode, and without the sticky bit they can delete or replace anyone's files there (chmod +t prevents that)")
 	}
 }
 

@@ -2,10 +2,11 @@ package chmod
 
 import (
 	"fmt"
-	"satchel/internal/ref/show"
-	"satchel/internal/tool"
 	"strconv"
 	"strings"
+
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 )
 
 // bits are the twelve permission bits of POSIX <sys/stat.h>.

@@ -2,12 +2,13 @@ package chmod
 
 import (
 	"path"
-	"satchel/internal/ref/show"
-	"satchel/internal/tool"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 )
 
 const maxLength = 4096
@@ -22,6 +23,8 @@ type question struct {
 	umask  *umask
 	// The rest is set for a pasted chmod command.
 	recursive bool
+	// target is directory if every file name shows itself to be one.
+	target fileType
 	// strayOperand is a file name that looks as if it was meant as a mode.
 	strayOperand string
 }
@@ -38,6 +41,7 @@ func parse(value string) (question, error) {
 		}
 		return q, q.addMode(parseLetters(words[0]))
 	}
+	value = withoutLabels(value)
 	isShell := slices.ContainsFunc(strings.FieldsFunc(value, func(r rune) bool { return endsCommand(r) || unicode.IsSpace(r) }), isChmod)
 	for command := range strings.FieldsFuncSeq(value, endsCommand) {
 		words := strings.Fields(strings.TrimPrefix(strings.TrimSpace(command), "$ "))
@@ -65,7 +69,8 @@ func isUmask(word string) bool {
 func isMode(word string) bool {
 	_, notNumber := parseNumber(word)
 	_, notLetters := parseLetters(word)
-	return notNumber == nil || notLetters == nil
+	_, _, isStat := cutStat(word)
+	return notNumber == nil || notLetters == nil || isStat
 }
 
 // isListing recognises a line of ls -l: the mode, the link count and more.
@@ -79,7 +84,9 @@ func (q *question) readWords(words []string) error {
 		word := words[0]
 		words = words[1:]
 		var err error
-		switch {
+		switch number, letters, isStat := cutStat(word); {
+		case isStat:
+			err = q.addMode(parseStat(number, letters))
 		case word == "->" || word == "=>" || word == "to":
 		case isChmod(word):
 			err, words = q.readCommand(words), nil
@@ -167,8 +174,16 @@ func (q *question) readCommand(args []string) error {
 		if _, err := parseOperand(operands[0]); err == nil {
 			q.strayOperand = operands[0]
 		}
+		if !q.recursive && !slices.ContainsFunc(operands, mayNameFile) {
+			q.target = directory
+		}
 	}
 	return q.setChange(parseOperand(text))
+}
+
+func mayNameFile(name string) bool {
+	_, last := path.Split(name)
+	return last != "" && last != "." && last != ".." && name != "~"
 }
 
 // parseOperand reads the mode operand of chmod.
@@ -191,7 +206,7 @@ func (q *question) addMode(m mode, err error) error {
 func (q *question) setChange(c change, err error) error {
 	if err == nil && q.change != nil {
 		return tool.Problemf("the value has two changes, %s and %s", show.Culprit(q.change.String()), show.Culprit(c.String())).
-			Fixf("give one at a time, or join them with a comma")
+			Fixf("give one at a time")
 	}
 	q.change = c
 	return err

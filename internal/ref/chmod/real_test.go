@@ -8,11 +8,12 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"satchel/internal/ref/reftest"
-	"satchel/internal/testenv"
 	"strconv"
 	"strings"
 	"testing"
+
+	"satchel/internal/ref/reftest"
+	"satchel/internal/testenv"
 )
 
 func TestEveryModeAgainstPython(t *testing.T) {

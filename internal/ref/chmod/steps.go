@@ -1,8 +1,9 @@
 package chmod
 
 import (
-	"satchel/internal/ref/show"
 	"slices"
+
+	"satchel/internal/ref/show"
 )
 
 func (q question) mask() bits {
@@ -30,10 +31,19 @@ func (q question) title(between string) string {
 	return title
 }
 
+// start returns the mode that the change starts from.
+func (q question) start() mode {
+	m := q.modes[0]
+	if m.fileType == untyped {
+		return mode{bits: m.bits, fileType: q.target, suffix: m.suffix}
+	}
+	return m
+}
+
 // explainSteps applies the change clause by clause, then describes the result.
 func (q question) explainSteps() string {
 	var r show.Report
-	start := q.modes[0]
+	start := q.start()
 	r.Headf("%s", q.title(" on "+start.bits.octal()+start.typeClause()))
 	r.Rowf("start", "%s", start.bits.both())
 	end := start.bits
@@ -81,21 +91,59 @@ func (q question) explainChange() string {
 			r.Notef("a directory keeps any setuid or setgid that it has; with GNU chmod, =%s sets exactly this mode", set.bits.octal())
 		}
 		q.noteChange(&r)
-		return r.String() + "\n\n" + describe(mode{bits: set.bits})
+		return r.String() + "\n\n" + describe(mode{bits: set.bits, fileType: q.target})
 	}
-	for _, common := range [...]bits{0o644, 0o755} {
-		r.Rowf("on "+common.octal(), "%s", q.applyTo(mode{bits: common}).both())
+	examples := q.examples()
+	for _, start := range examples {
+		if end := q.applyTo(start); start.fileType == directory {
+			r.Rowf("on a dir", "%s  from %s", end.both(), start.bits.octal())
+		} else {
+			r.Rowf("on "+start.bits.octal(), "%s", end.both())
+		}
 	}
-	if q.recursive || q.change.usesSearch() {
-		r.Rowf("on a dir", "%s  from 755", q.applyTo(mode{bits: 0o755, fileType: directory}).both())
-	}
+	q.noteEffects(&r)
 	q.noteChange(&r)
 	value := "644 " + q.change.String()
+	if q.target == directory {
+		value = examples[0].inLetters() + " " + q.change.String()
+	}
 	if q.umask != nil {
 		value += " umask " + q.umask.bits.octal()
 	}
 	r.Notef(`for a single result, put the starting mode first: @chmod:"%s"`, value)
 	return r.String()
+}
+
+// examples returns the common modes on which a lone change is shown.
+func (q question) examples() []mode {
+	files, dir := []mode{{bits: 0o644}, {bits: 0o755}}, mode{bits: 0o755, fileType: directory}
+	switch {
+	case q.target == directory:
+		return []mode{dir}
+	case q.recursive || q.change.usesSearch() || q.change.named()&(setgid|sticky) != 0:
+		return append(files, dir)
+	default:
+		return files
+	}
+}
+
+// noteEffects gives a lone change those notes on a mode that the change itself earns.
+func (q question) noteEffects(r *show.Report) {
+	noteSpecialBits(r, mode{bits: q.change.named(), fileType: q.target})
+	// A plain +w is no danger under the umask that nearly everyone has.
+	likelyMask := bits(0o022)
+	if q.umask != nil {
+		likelyMask = q.umask.bits
+	}
+	for _, m := range q.examples() {
+		m.bits = q.change.apply(m.bits, m.fileType == directory, likelyMask)
+		noteCapitals(r, m)
+		if q.change.fixesRights() {
+			noteAccess(r, m)
+		} else {
+			noteWorldWritable(r, m)
+		}
+	}
 }
 
 func (q question) noteChange(r *show.Report) {

@@ -2,10 +2,11 @@ package chmod
 
 import (
 	"fmt"
-	"satchel/internal/ref/show"
-	"satchel/internal/tool"
 	"strconv"
 	"strings"
+
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 )
 
 // commonUmask is where a relative umask such as g-w is taken to start.

@@ -3,9 +3,10 @@ package chmod
 import (
 	"cmp"
 	"fmt"
-	"satchel/internal/ref/show"
 	"slices"
 	"strings"
+
+	"satchel/internal/ref/show"
 )
 
 // namesOf returns the names whose bits are in b.

@@ -7,10 +7,11 @@ package jwt
 import (
 	"cmp"
 	"fmt"
-	"satchel/internal/ref/show"
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"satchel/internal/ref/show"
 )
 
 const (
@@ -114,7 +115,7 @@ func (t *token) addPayload(r *show.Report) {
 		r.Notef("the payload is empty: it may be detached and sent separately")
 		return
 	}
-	r.Line(show.Quote(string(t.payload), maxValueLength))
+	r.Quoted(string(t.payload), maxValueLength)
 	switch {
 	case Is(string(t.payload)):
 		r.Notef("the payload is another JWT; decode the token's second part as base64 to get all of it")

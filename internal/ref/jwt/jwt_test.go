@@ -4,9 +4,10 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
-	"satchel/internal/ref/reftest"
 	"strings"
 	"testing"
+
+	"satchel/internal/ref/reftest"
 )
 
 const hs256 = `{"alg":"HS256"}`

@@ -2,11 +2,12 @@ package jwt
 
 import (
 	"math"
-	"satchel/internal/ref/show"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"satchel/internal/ref/show"
 )
 
 // timeClaims hold a NumericDate: RFC 7519 §4.1 and OpenID Connect Core §2, §5.1.

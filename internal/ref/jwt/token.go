@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/json"
-	"satchel/internal/ref/show"
-	"satchel/internal/tool"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"satchel/internal/ref/show"
+	"satchel/internal/tool"
 )
 
 const maxLength = 65536

@@ -4,13 +4,14 @@ package reftest
 import (
 	"errors"
 	"regexp"
-	"satchel/internal/tool"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"satchel/internal/tool"
 )
 
 // Now is the moment at which tests and the manual's examples are set.
@@ -42,7 +43,7 @@ func Refusal(tb testing.TB, err error) string {
 }
 
 var forbidden = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(^|[^\w/])@([a-zA-Z][\w-]*:\S|diff\b|staged\b)|--- (Attached Context|Context Warnings) ---|</?system-reminder|^FORGED|^  - ['\x22]?FORGED|^Notes .`)
+	return regexp.MustCompile(`(?m)(^|[^\pL\pN_/])@((b64|chmod|jwt|file|folder|git|url):\S|(diff|staged)($|[^\pL\pN_]))|--- (Attached Context|Context Warnings) ---|</?system-reminder|^FORGED|^  - ['\x22]?FORGED|^Notes .`)
 })
 
 // Inert fails if text has a hidden character, a reference, a host's heading or a
@@ -56,7 +57,7 @@ func Inert(tb testing.TB, text string) {
 		tb.Errorf("hidden character in %q", text)
 	}
 	// A note on a change offers the one reference that we write ourselves.
-	if found := forbidden().FindString(strings.ReplaceAll(text, `first: @chmod:"644 `, "")); found != "" {
+	if found := forbidden().FindString(strings.ReplaceAll(text, `starting mode first: @chmod:"`, "")); found != "" {
 		tb.Errorf("%q in:\n%s", found, text)
 	}
 }

@@ -2,6 +2,7 @@ package show
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -14,28 +15,85 @@ const (
 	WarningsHeading = "--- Context Warnings ---"
 )
 
-// hostMarks begin the parts of a prompt that a host wrote, or are references
-// that need no value.
+// hostMarks begin the parts of a prompt that a host wrote.
 var hostMarks = [...]string{
 	AttachedHeading, WarningsHeading,
 	"<system-reminder", "</system-reminder", "<hook_context", "</hook_context",
-	"@diff", "@staged",
+}
+
+// The references that a host expands: ours, and those built into Hermes.
+var (
+	prefixes       = [...]string{"@b64:", "@chmod:", "@jwt:", "@file:", "@folder:", "@git:", "@url:"}
+	bareReferences = [...]string{"@diff", "@staged"}
+)
+
+const (
+	escapesWhy  = "escapes stand for control and invisible characters, and for the start of anything that imitates a reference or a heading"
+	escapesNote = escapesWhy + `: read \xNN, \uNNNN and \UNNNNNNNN as the character with that hex code, and \\ as one backslash`
+)
+
+// Text adds the lines of one text, with a note on how to read their backslashes.
+// If any line needs an escape, the backslashes of every line are doubled.
+func (r *Report) Text(lines []string) {
+	escaped := slices.ContainsFunc(lines, needsEscape)
+	for _, line := range lines {
+		switch {
+		case escaped:
+			line = escapeFully(line)
+			r.Notef("%s", escapesNote)
+		case strings.Contains(line, `\x`) || strings.Contains(line, `\u`) || strings.Contains(line, `\U`):
+			r.Notef("the backslashes under Text are the text's own, not escapes")
+		}
+		r.Line(line)
+	}
+}
+
+// JSON adds lines of JSON, with a note if it had to escape any.
+func (r *Report) JSON(lines []string) {
+	for _, line := range lines {
+		if needsEscape(line) {
+			r.Notef(`%s: read \uNNNN as JSON does`, escapesWhy)
+		}
+		r.Line(EscapeJSON(line))
+	}
+}
+
+// Quoted adds a line that [Quote] makes, with a note if it has escapes.
+func (r *Report) Quoted(text string, limit int) {
+	quoted := Quote(text, limit)
+	if strings.Contains(quoted, `\`) {
+		r.Notef(`in the quoted line, read \xNN, \uNNNN and \UNNNNNNNN by their hex codes, \" as a quote and \\ as one backslash`)
+	}
+	r.Line(quoted)
 }
 
 // Escape returns text as one inert line. Control and invisible characters, other
 // than tab, become \x07 or \u200b. So does the first character of a reference or
-// of a host's heading.
+// of a host's heading. Backslashes are then doubled; other text stays as it is.
 func Escape(text string) string {
-	return escape(text, func(r rune) string {
-		switch {
-		case r <= 0xff:
-			return fmt.Sprintf(`\x%02x`, r)
-		case r <= 0xffff:
-			return fmt.Sprintf(`\u%04x`, r)
-		default:
-			return fmt.Sprintf(`\U%08x`, r)
-		}
-	})
+	if needsEscape(text) {
+		return escapeFully(text)
+	}
+	return text
+}
+
+// Mask is [Escape] for a line of a hex dump, where a dot keeps the columns.
+func Mask(text string) string { return escape(text, func(rune) string { return "." }) }
+
+func needsEscape(text string) bool { return Mask(text) != text }
+
+func escapeFully(text string) string { return escape(strings.ReplaceAll(text, `\`, `\\`), inHex) }
+
+// inHex leaves \x80 and above to bytes that are no character.
+func inHex(r rune) string {
+	switch {
+	case r < utf8.RuneSelf:
+		return fmt.Sprintf(`\x%02x`, r)
+	case r <= 0xffff:
+		return fmt.Sprintf(`\u%04x`, r)
+	default:
+		return fmt.Sprintf(`\U%08x`, r)
+	}
 }
 
 // EscapeJSON is [Escape] for one line of JSON, which keeps its meaning.
@@ -54,9 +112,9 @@ func Quote(text string, limit int) string {
 	head, rest := Cut(text, limit)
 	head = strings.ReplaceAll(strings.ReplaceAll(head, `\`, `\\`), `"`, `\"`)
 	if rest != "" {
-		return Escape(`"` + head + `"...`)
+		return escape(`"`+head+`"...`, inHex)
 	}
-	return Escape(`"` + head + `"`)
+	return escape(`"`+head+`"`, inHex)
 }
 
 // Culprit returns the part of a value that an error is about, in single quotes.
@@ -104,30 +162,36 @@ func isHidden(r, previous rune) bool {
 	}
 }
 
-// startsMark reports whether text starts with a host's mark or with what a host
-// could expand: any @name: that neither follows a word nor precedes a space.
+// startsMark reports whether text starts with a host's mark or with a reference.
 func startsMark(text string, previous rune) bool {
 	switch text[0] {
 	case '-', '<':
+		return slices.ContainsFunc(hostMarks[:], func(mark string) bool { return strings.HasPrefix(text, mark) })
 	case '@':
-		if isAlphanumeric(previous) || previous == '_' || previous == '/' {
-			return false
-		}
-		if name := NameAt(text[1:]); name != "" {
-			value, hasColon := strings.CutPrefix(text[1+len(name):], ":")
-			if hasColon && !strings.HasPrefix(value, " ") {
-				return true
-			}
-		}
+		return !isWord(previous) && previous != '/' && startsReference(text)
 	default:
 		return false
 	}
-	for _, mark := range hostMarks {
-		if strings.HasPrefix(text, mark) {
-			return true
+}
+
+func startsReference(text string) bool {
+	for _, prefix := range prefixes {
+		if value, ok := strings.CutPrefix(text, prefix); ok {
+			return value != "" && value[0] != ' ' && value[0] != '\t'
+		}
+	}
+	for _, bare := range bareReferences {
+		if rest, ok := strings.CutPrefix(text, bare); ok {
+			next, _ := utf8.DecodeRuneInString(rest)
+			return !isWord(next)
 		}
 	}
 	return false
+}
+
+// isWord is Python's \w, less the characters that become escapes.
+func isWord(r rune) bool {
+	return r == '_' || (unicode.IsLetter(r) || unicode.IsNumber(r)) && !isHidden(r, ' ')
 }
 
 // NameAt returns the reference prefix that text starts with, or "": a letter,

@@ -2,11 +2,13 @@ package show_test
 
 import (
 	"encoding/json"
-	"satchel/internal/ref/reftest"
-	"satchel/internal/ref/show"
+	"strconv"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"satchel/internal/ref/reftest"
+	"satchel/internal/ref/show"
 )
 
 func TestEscape(t *testing.T) {
@@ -14,15 +16,20 @@ func TestEscape(t *testing.T) {
 		"plain\ttext, café, 日本\u3000語, ❤\ufe0f": "",
 		"me@host:path, @bob: hi, a/@scope:x":    "",
 		`{"@type": "x"} --- a --- <b> C:\x07`:   "",
+		"postgres://app:s3cret$@db:5432/x":      "",
+		"!@different é@file:x @files:x @url:":   "",
 
-		"a\ab\x7f\xff":              `a\x07b\x7f\xff`,
-		"a\u200bb\u00a0\u202e":      `a\u200bb\xa0\u202e`,
-		"a\nb\r\u2028\u0085":        `a\x0ab\x0d\u2028\x85`,
-		"\u3164\u2800\u034f":        `\u3164\u2800\u034f`,
-		"a\ufe0f\U000e0041":         `a\ufe0f\U000e0041`,
-		"❤\ufe0f\ufe0f":             "❤\ufe0f\\ufe0f",
-		"@b64:QQ== (@file:x) @diff": `\x40b64:QQ== (\x40file:x) \x40diff`,
-		"--- Attached Context ---":  `\x2d-- Attached Context ---`,
+		`\x40 @file:x`:                     `\\x40 \x40file:x`,
+		"@diff\u3164 \\":                   `\x40diff\u3164 \\`,
+		"@folder:a @git:1 @url:a @staged.": `\x40folder:a \x40git:1 \x40url:a \x40staged.`,
+		"a\ab\x7f\xff":                     `a\x07b\x7f\xff`,
+		"a\u200bb\u00a0\u202e":             `a\u200bb\u00a0\u202e`,
+		"a\nb\r\u2028\u0085":               `a\x0ab\x0d\u2028\u0085`,
+		"\u3164\u2800\u034f":               `\u3164\u2800\u034f`,
+		"a\ufe0f\U000e0041":                `a\ufe0f\U000e0041`,
+		"❤\ufe0f\ufe0f":                    "❤\ufe0f\\ufe0f",
+		"@b64:QQ== (@file:x) @diff":        `\x40b64:QQ== (\x40file:x) \x40diff`,
+		"--- Attached Context ---":         `\x2d-- Attached Context ---`,
 	} {
 		if want == "" {
 			want = text
@@ -53,6 +60,11 @@ func FuzzEscape(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		reftest.Inert(t, show.Indent+" "+show.Escape(text))
 		reftest.Inert(t, show.Indent+" "+show.Quote(text, 20))
+		if got := show.Escape(text); got != text {
+			if back, err := strconv.Unquote(`"` + strings.ReplaceAll(got, `"`, `\"`) + `"`); err != nil || back != text {
+				t.Errorf("%q is shown as %s, which reads as %q, %v", text, got, back, err)
+			}
+		}
 		if !utf8.ValidString(text) {
 			return
 		}
