@@ -7,6 +7,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -64,7 +65,7 @@ func Install(name string, o Options) ([]string, error) {
 			lines = append(lines, h.approval)
 		}
 	}
-	if refusal := h.checkMarks(); refusal != nil {
+	if refusal := cmp.Or(h.checkMarks(), h.checkSwitches(want)); refusal != nil {
 		lines = append(lines, fmt.Sprintf("Warning: %s; %s.", refusal.Problem, refusal.Fix))
 	}
 	return lines, nil
@@ -104,7 +105,7 @@ func Inspect(name string) (State, error) {
 			}
 		}
 	}
-	if refusal := h.checkMarks(); refusal != nil {
+	if refusal := cmp.Or(h.checkMarks(), h.checkSwitches(h.state)); refusal != nil {
 		return h.state, refusal
 	}
 	return h.state, nil

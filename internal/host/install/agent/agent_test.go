@@ -326,6 +326,72 @@ func TestInspectFindsWhatCannotWork(t *testing.T) {
 	}
 }
 
+func TestSwitchedOff(t *testing.T) {
+	const gemini, codex = ".gemini/settings.json", ".codex/config.toml"
+	for _, c := range []struct{ name, file, text, want string }{
+		{"claude", ".claude/settings.json", `{"disableAllHooks": true}`, "hook is turned off by disableAllHooks"},
+		{"claude", ".claude/settings.json", `{"disableAllHooks": false}`, ""},
+		{"codex", codex, "[mcp_servers.satchel]\ncommand = 'satchel'\nargs = ['mcp']\nenabled = false\n", "server is turned off by mcp_servers.satchel.enabled"},
+		{"codex", codex, "[features]\nhooks = false\n", "hook is turned off by features.hooks"},
+		{"codex", codex, "features.codex_hooks = false\n", "hook is turned off by features.codex_hooks"},
+		{"codex", codex, "[mcp_servers.other]\nenabled = false\n", ""},
+		{"gemini", gemini, `{"hooksConfig": {/* for now */ "enabled": false}}`, "hook is turned off by hooksConfig.enabled"},
+		{"gemini", gemini, `{"hooksConfig": {"disabled": ["satchel"]}}`, "hook is turned off by hooksConfig.disabled"},
+		{"gemini", gemini, `{"mcp": {"excluded": ["satchel"]}}`, "server is turned off by mcp.excluded"},
+		{"gemini", gemini, `{"mcp": {"allowed": ["other"]}}`, "server is turned off by mcp.allowed"},
+		{"gemini", gemini, `{"mcp": {"allowed": ["satchel"], "excluded": ["other"]}, "hooksConfig": {"enabled": {}}}`, ""},
+		{"gemini", ".gemini/mcp-server-enablement.json", `{"satchel": {"enabled": false}}`, "server is turned off by satchel.enabled"},
+	} {
+		t.Run(c.text, func(t *testing.T) {
+			newHome(t, tree{c.file: c.text})
+			said := run(t, Install, c.name, everything)
+			if c.want == "" {
+				wantState(t, c.name, everything)
+				return
+			}
+			wantText(t, said, "Warning: ", c.want)
+			_, err := Inspect(c.name)
+			wantRefusal(t, err, c.want, c.file)
+			if strings.HasPrefix(c.want, "hook") {
+				withoutHook := Options{Program: program, Abilities: ability.Set{ability.Images}}
+				run(t, Install, c.name, withoutHook)
+				wantState(t, c.name, withoutHook)
+			}
+		})
+	}
+}
+
+func TestHandWrittenHookIsOurs(t *testing.T) {
+	const file = ".claude/settings.json"
+	for _, word := range []string{
+		`~/bin/satchel`, `$HOME/bin/satchel`, `${HOME}/bin/satchel`, `"$HOME/bin/satchel"`, `"$HOME"/bin/satchel`, ` ~/'bin'/s\atchel `,
+	} {
+		settings := `{"hooks": {"UserPromptSubmit": [{"hooks": [{"command": ` + encodeJSON(word+" hook claude", "", "") + `}]}]}}`
+		home := newHome(t, tree{file: settings})
+		same := Options{Program: filepath.Join(home, "bin/satchel"), Abilities: ability.All()}
+		run(t, Install, "claude", same)
+		wantState(t, "claude", same)
+		if got := readTree(t, home)[file]; got != settings {
+			t.Errorf("%s became %s", settings, got)
+		}
+		run(t, Install, "claude", everything)
+		wantState(t, "claude", everything)
+		if got := readTree(t, home)[file]; strings.Count(got, "hook claude") != 1 {
+			t.Errorf("after a move, %s became %s", settings, got)
+		}
+	}
+}
+
+func TestServerAbilities(t *testing.T) {
+	for args, want := range map[string]string{
+		"mcp": "images,refs", "mcp --only=refs": "refs", "mcp --only refs --only=images": "images,refs", "mcp --only other": "",
+	} {
+		if got := (server{Command: program, Args: strings.Fields(args)}).state().Abilities.String(); got != want {
+			t.Errorf("%s gives %q, want %q", args, got, want)
+		}
+	}
+}
+
 func TestFolderVariables(t *testing.T) {
 	home := newHome(t, nil)
 	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(home, "a"))

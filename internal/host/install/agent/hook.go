@@ -64,8 +64,8 @@ func (h promptHook) handler(program string) handler {
 // if that is satchel. A user's own wrapper around it is not ours to change.
 func (h promptHook) program(v *hujson.Value) (string, bool) {
 	program, ok := get[string](v, "command"), slices.Equal(get[[]string](v, "args"), []string{"hook", h.host})
-	if word, found := strings.CutSuffix(program, " hook "+h.host); found && member(v, "args") == nil {
-		program, ok = unquote(word)
+	if word, found := strings.CutSuffix(strings.TrimSpace(program), " hook "+h.host); found && member(v, "args") == nil {
+		program, ok = unquote(strings.TrimSpace(word))
 	}
 	ok = ok && isSatchel(program)
 	if h.windows {
@@ -131,6 +131,9 @@ func (h promptHook) write(text []byte, s State) ([]byte, error) {
 			return nil, err
 		case n > 1 || n == 1 && !wanted:
 			return removeHook(d, found.ours[n-1]), nil
+		case n == 1 && found.program == s.Program:
+			// The user's own spelling of the path, such as ~/bin/satchel, stays.
+			return d.text, nil
 		case n == 1:
 			return updateHook(d, found.ours[0], ours), nil
 		case wanted:

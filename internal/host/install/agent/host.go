@@ -15,6 +15,7 @@ type host struct {
 	title    string
 	approval string // what the user must do before the hook runs
 	files    []*file
+	switches []offSwitch
 	state    State
 }
 
@@ -26,32 +27,51 @@ const (
 func claude(home string) *host {
 	dir := os.Getenv("CLAUDE_CONFIG_DIR")
 	hook := promptHook{host: "claude", event: "UserPromptSubmit", timeout: hookSeconds, windows: onWindows, takesArgs: true}
-	return &host{title: "Claude Code", files: []*file{
-		{path: filepath.Join(cmp.Or(dir, filepath.Join(home, ".claude")), "settings.json"), entries: []entry{hook}},
-		{path: filepath.Join(cmp.Or(dir, home), ".claude.json"), entries: []entry{jsonServer{kind: "stdio"}}},
-	}}
+	settings := filepath.Join(cmp.Or(dir, filepath.Join(home, ".claude")), "settings.json")
+	return &host{
+		title: "Claude Code",
+		files: []*file{
+			{path: settings, entries: []entry{hook}},
+			{path: filepath.Join(cmp.Or(dir, home), ".claude.json"), entries: []entry{jsonServer{kind: "stdio"}}},
+		},
+		switches: []offSwitch{{hook, settings, "disableAllHooks", isTrue, removeSetting}},
+	}
 }
 
 func codex(home string) *host {
 	dir := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
 	hook := promptHook{host: "codex", event: "UserPromptSubmit", timeout: hookSeconds, windows: onWindows}
+	config, server := filepath.Join(dir, "config.toml"), tomlServer{}
 	return &host{
 		title:    "Codex",
 		approval: "Codex runs a new or changed hook only once you trust it: approve satchel's when Codex starts, or under /hooks.",
 		files: []*file{
 			{path: filepath.Join(dir, "hooks.json"), entries: []entry{hook}, rejectsMark: true},
-			{path: filepath.Join(dir, "config.toml"), entries: []entry{tomlServer{}}},
+			{path: config, entries: []entry{server}},
+		},
+		switches: []offSwitch{
+			{server, config, "mcp_servers.satchel.enabled", isFalse, removeSetting},
+			{hook, config, "features.hooks", isFalse, removeSetting},
+			{hook, config, "features.codex_hooks", isFalse, removeSetting},
 		},
 	}
 }
 
 func gemini(home string) *host {
-	path := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini", "settings.json")
+	dir := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini")
+	settings, server := filepath.Join(dir, "settings.json"), jsonServer{syntax: commented}
 	hook := promptHook{host: "gemini", event: "BeforeAgent", name: serverName, timeout: hookSeconds * 1000, windows: onWindows, syntax: commented}
 	return &host{
 		title:    "Gemini CLI",
 		approval: "Gemini CLI offers satchel's tools only in folders that you have told it to trust.",
-		files:    []*file{{path: path, entries: []entry{hook, jsonServer{syntax: commented}}, rejectsMark: true}},
+		files:    []*file{{path: settings, entries: []entry{hook, server}, rejectsMark: true}},
+		switches: []offSwitch{
+			{hook, settings, "hooksConfig.enabled", isFalse, removeSetting},
+			{hook, settings, "hooksConfig.disabled", listsUs, removeName},
+			{server, settings, "mcp.excluded", listsUs, removeName},
+			{server, settings, "mcp.allowed", listsOnlyOthers, "add satchel to that list"},
+			{server, filepath.Join(dir, "mcp-server-enablement.json"), "satchel.enabled", isFalse, "run `gemini mcp enable satchel`"},
+		},
 	}
 }
 

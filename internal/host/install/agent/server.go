@@ -31,8 +31,10 @@ func (s server) state() State {
 	if !isSatchel(s.Command) || len(s.Args) == 0 || s.Args[0] != "mcp" {
 		return State{}
 	}
-	abilities := ability.All()
-	if _, list, found := strings.Cut(strings.Join(s.Args, " "), "--only"); found && abilities.Set(strings.TrimPrefix(list, "=")) != nil {
+	var abilities ability.Set
+	if _, lists, found := strings.Cut(strings.Join(s.Args, " "), "--only"); !found {
+		abilities = ability.All()
+	} else if abilities.Set(strings.NewReplacer("--only", " ", "=", " ").Replace(lists)) != nil {
 		abilities = nil
 	}
 	return State{Installed: true, Program: s.Command, Abilities: abilities}

@@ -1,7 +1,10 @@
 package agent
 
 import (
+	"os"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -33,7 +36,7 @@ func quotePowerShell(path string) string {
 	return "& '" + path + "'"
 }
 
-// unquote undoes either quoting, and reports whether word was quoted just so.
+// unquote returns the path that a shell makes of word, if that is a single word.
 func unquote(word string) (string, bool) {
 	if inner, ok := strings.CutPrefix(word, "& '"); ok {
 		path := strings.TrimSuffix(inner, "'")
@@ -42,6 +45,30 @@ func unquote(word string) (string, bool) {
 		}
 		return path, quotePowerShell(path) == word
 	}
-	path := strings.ReplaceAll(strings.TrimSuffix(strings.TrimPrefix(word, "'"), "'"), `'\''`, "'")
-	return path, quotePOSIX(path) == word
+	return expandPOSIX(word)
+}
+
+// wordPart matches a piece of a POSIX shell's word: quoted, escaped or bare.
+var wordPart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`'[^']*'|"(?:[^"\\]|\\.)*"|\\.|[^\s'"\\;&|<>()\x60]+`)
+})
+
+// expandPOSIX removes quotes, and expands variables and a leading ~.
+func expandPOSIX(word string) (string, bool) {
+	path := wordPart().ReplaceAllStringFunc(word, func(part string) string {
+		switch part[0] {
+		case '\'':
+			return part[1 : len(part)-1]
+		case '"':
+			return os.ExpandEnv(part[1 : len(part)-1])
+		case '\\':
+			return part[1:]
+		default:
+			return os.ExpandEnv(part)
+		}
+	})
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(word, "~/") {
+		path = home + path[1:]
+	}
+	return path, wordPart().ReplaceAllString(word, "") == ""
 }
