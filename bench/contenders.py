@@ -54,7 +54,9 @@ class Contender(ABC):
         wall = time.perf_counter() - start
         time.sleep(SETTLE)
         pids = family(self._process.pid)
-        own, *workers = map(peak_resident, pids)
+        workers = [peak_resident(pid) for pid in pids[1:]]
+        # The program's pages are in memory once, and the worker's figure has them.
+        own = peak_resident(pids[0]) - (shared_resident(pids[0]) if workers else 0)
         self.peak, self.worker_peak = max(self.peak, own + sum(workers)), max(self.worker_peak, sum(workers))
         self._warm_until = time.monotonic() + STAYS_WARM
         return Sample(wall, sum(map(cpu_seconds, pids)) - cpu_before)
@@ -128,3 +130,9 @@ def cpu_seconds(pid: int) -> float:
 def peak_resident(pid: int) -> int:
     status = Path(f"/proc/{pid}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024
+
+
+def shared_resident(pid: int) -> int:
+    """Return the memory that a process maps together with another."""
+    summary = Path(f"/proc/{pid}/smaps_rollup").read_text()
+    return sum(int(line.split()[1]) * 1024 for line in summary.splitlines() if line.startswith("Shared_"))

@@ -17,6 +17,7 @@ EFFORT: dict[str, dict[str, int]] = {
 def transformed(job: Job, *, draft: bool) -> list[Image.Image]:
     """Return the frames to encode. With draft, a JPEG shrinks while it is decoded."""
     image = Image.open(job.source)
+    getattr(image, "n_frames", 1)  # the cap on all frames, and frames_dropped, need the count
     if job.format == "GIF":
         return [apply(job, frame.convert("RGB"), None) for frame in ImageSequence.Iterator(image)]
     drafted = image.draft(None, (job.size[0], job.size[1])) if draft and job.size else None

@@ -4,6 +4,7 @@ package host
 
 import (
 	"io"
+	"runtime/debug"
 	"time"
 
 	"satchel/internal/host/ability"
@@ -66,6 +67,8 @@ func assemble(isolate func(*tool.Tool) *tool.Tool, abilities ability.Set) (tools
 
 // ServeWorker is the whole life of a worker process.
 func ServeWorker(in io.Reader, out io.Writer) {
+	// The heap is a few large buffers without pointers, so collecting it is cheap.
+	debug.SetGCPercent(20)
 	worker.Serve(in, out, imaging.Tools(imageLimits))
 }
 

@@ -44,12 +44,6 @@ func (j *job) fitting(ctx context.Context, w io.Writer) (*plan, error) {
 	if s.job.options.Effort == codec.DefaultEffort && (j.target == jpeg.Codec || j.target == tiff.Codec) {
 		s.job.options.Effort = thriftyEffort
 	}
-	if p, file, err := s.withoutLoss(ctx); err != nil || p != nil {
-		if err == nil {
-			_, err = w.Write(file)
-		}
-		return p, err
-	}
 	highest, lowest := j.options.Quality, 1
 	if !hasQuality(j.target, j.options) {
 		lowest = highest
@@ -68,19 +62,6 @@ func (j *job) fitting(ctx context.Context, w io.Writer) (*plan, error) {
 	}
 	_, err = w.Write(s.best.file)
 	return s.best.plan.noting(s.summary(j)), err
-}
-
-// withoutLoss returns a JPEG with its blocks kept, if that is possible and fits.
-func (s *search) withoutLoss(ctx context.Context) (*plan, []byte, error) {
-	p, err := s.job.plan()
-	if err != nil || !s.job.canMoveBlocks(p) {
-		return nil, nil, err
-	}
-	var file bytes.Buffer
-	if p, err = s.job.transforming(p)(ctx, &file); err != nil || file.Len() > int(s.job.maxBytes) {
-		return nil, nil, err
-	}
-	return p, file.Bytes(), nil
 }
 
 // overQuality finds the highest quality that fits at the present scale.
@@ -136,7 +117,7 @@ func (s *search) try(ctx context.Context, p *plan, frames codec.Frames, quality 
 	options := s.job.options
 	options.Quality = quality
 	var file bytes.Buffer
-	if p, err = s.job.encode(ctx, &file, *p, frames, options); err != nil {
+	if p, err = s.job.encode(ctx, &file, p, frames, options); err != nil {
 		return false, err
 	}
 	made := &attempt{plan: p, file: file.Bytes(), quality: quality}

@@ -1,6 +1,7 @@
 package imaging
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"image"
@@ -17,18 +18,40 @@ type method func(context.Context, io.Writer) (*plan, error)
 
 // method returns the way to carry out p that loses least.
 func (j *job) method(p *plan) method {
-	switch {
-	case j.locationOnly:
+	if j.locationOnly {
 		return j.copying("the compressed pixels and all other metadata were kept byte for byte")
-	case j.maxBytes > 0:
-		return j.fitting
-	case j.canMoveBlocks(p):
-		return j.transforming(p)
-	default:
-		return func(ctx context.Context, w io.Writer) (*plan, error) {
-			return j.encode(ctx, w, *p, p.frames(ctx, j.source), j.options)
+	}
+	return func(ctx context.Context, w io.Writer) (*plan, error) {
+		moved, file, err := j.moveBlocks(ctx, p)
+		switch {
+		case err != nil:
+			return nil, err
+		case moved != nil && (j.maxBytes == 0 || len(file) <= int(j.maxBytes)):
+			_, err = w.Write(file)
+			return moved, err
+		case j.maxBytes > 0:
+			return j.fitting(ctx, w)
+		default:
+			return j.encode(ctx, w, p, p.frames(ctx, j.source), j.options)
 		}
 	}
+}
+
+// moveBlocks makes the planned JPEG without decoding it to pixels, or returns
+// no plan if that cannot be done.
+func (j *job) moveBlocks(ctx context.Context, p *plan) (*plan, []byte, error) {
+	if !j.canMoveBlocks(p) {
+		return nil, nil, nil
+	}
+	var file bytes.Buffer
+	notes, err := jpeg.Transform(ctx, &file, j.source.data, p.recipes[0].moves, p.Meta, j.options)
+	if _, unsupported := errors.AsType[*codec.UnsupportedError](err); unsupported {
+		return nil, nil, nil
+	}
+	if err != nil {
+		return nil, nil, j.source.unreadable(err)
+	}
+	return p.noting(notes...), file.Bytes(), nil
 }
 
 // canMoveBlocks reports whether moving a JPEG's coded blocks gives exactly the plan.
@@ -44,23 +67,12 @@ func (j *job) canMoveBlocks(p *plan) bool {
 }
 
 // encode writes frames and returns p with the encoder's notes added.
-func (j *job) encode(ctx context.Context, w io.Writer, p plan, frames codec.Frames, options codec.Options) (*plan, error) {
+func (j *job) encode(ctx context.Context, w io.Writer, p *plan, frames codec.Frames, options codec.Options) (*plan, error) {
 	notes, err := j.target.Encode(ctx, w, p.Header, frames, options)
 	if _, refused := errors.AsType[*tool.Refusal](err); err != nil && !refused {
 		return nil, tool.Problemf("cannot encode the picture as %s: %v", j.target.Name, err).Fixf("try another format or a smaller size")
 	}
 	return p.noting(notes...), err
-}
-
-// transforming moves a JPEG's coded blocks without decoding them to pixels.
-func (j *job) transforming(p *plan) method {
-	return func(ctx context.Context, w io.Writer) (*plan, error) {
-		notes, err := jpeg.Transform(ctx, w, j.source.data, p.recipes[0].moves, p.Meta, j.options)
-		if err != nil {
-			return nil, j.source.unreadable(err)
-		}
-		return p.noting(notes...), nil
-	}
 }
 
 // copying writes the input's own bytes, less its location if that was asked.

@@ -11,6 +11,7 @@ import (
 	"encoding/json"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"sync"
 
@@ -82,6 +83,7 @@ func (s *server) run(tools []*tool.Tool, call order) {
 	}
 	s.scratch, s.reserved = nil, 0
 	s.send(report{Result: &result})
+	runtime.GC() // so that the next call reuses this one's memory
 }
 
 func (s *server) Reserve(ctx context.Context, bytes int64) error {
