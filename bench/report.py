@@ -18,9 +18,10 @@ from workshop import REPOSITORY, Workshop
 
 LEGEND = """\
 Times are medians over whole calls to warm processes. "× Pillow" is the median of the rounds' own ratios, with
-their range. satchel's CPU time and memory are those of its bridge and its worker together. PSNR (RGB) and
-SSIM (luma) are against the same operation done by Pillow at full size and never encoded. Bytes are compared
-without metadata, because the peers drop blocks that satchel keeps, such as extended XMP."""
+their range. satchel's CPU time and memory are those of its bridge and its worker together, with the pages
+that they share counted once. PSNR (RGB) and SSIM (luma) are against the same operation done by Pillow at full
+size and never encoded. Bytes are compared without metadata, because the peers drop blocks that satchel keeps,
+such as extended XMP."""
 
 
 def table(lines: Sequence[dict[str, str]]) -> str:

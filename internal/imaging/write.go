@@ -135,7 +135,9 @@ func (j *job) draft(ctx context.Context, target publish.Target, options publish.
 	if err != nil {
 		return nil, err
 	}
-	collectLarge(p)
+	if max(megapixels(j.source.Frames[0].Size), megapixels(p.Frames[0].Size)) > 4 {
+		runtime.GC() // so that verifying reuses the large frames' memory
+	}
 	written := &source{codec: j.target, path: target.Path}
 	if written.data, err = file.ReadBack(); err != nil {
 		return nil, j.unwritable(target.Path, err)
@@ -144,13 +146,6 @@ func (j *job) draft(ctx context.Context, target publish.Target, options publish.
 		return nil, err
 	}
 	return &draft{Draft: file, plan: p, written: written}, nil
-}
-
-// collectLarge frees large frames, so that verifying uses their memory again.
-func collectLarge(p *plan) {
-	if megapixels(p.Frames[0].Size) > 4 {
-		runtime.GC()
-	}
 }
 
 // A watchedWriter tells the disk's errors from an encoder's own.

@@ -37,6 +37,18 @@ func Home() (string, error) {
 	return filepath.Join(config, "satchel"), nil
 }
 
+// CacheDir returns a folder for what can be fetched again, or "" if there is
+// no place for one. It may not exist yet.
+func CacheDir(name string) string {
+	if home := os.Getenv("SATCHEL_HOME"); home != "" {
+		return filepath.Join(home, "cache", name)
+	}
+	if cache, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(cache, "satchel", name)
+	}
+	return ""
+}
+
 // A Value is one setting as it stands.
 type Value struct {
 	tool.Param

@@ -24,6 +24,8 @@ type Spec struct {
 	// Destructive marks a tool that can replace the user's data.
 	// Every other tool only reads.
 	Destructive bool
+	// OpenWorld marks a tool that uses the network.
+	OpenWorld bool
 }
 
 // Summary returns the first sentence of the description, without its full stop.
@@ -45,6 +47,9 @@ type Call struct {
 	Args Args
 	// Dir is where relative paths start; empty means the working directory.
 	Dir string
+	// Terminal names the machine or container in which the agent's commands run,
+	// if that is not this one.
+	Terminal string
 	// Spare names files that the call must not replace, whatever it was asked.
 	Spare []string
 	// Supervisor is set when the call runs in a worker process.
