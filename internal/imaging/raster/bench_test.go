@@ -2,8 +2,9 @@ package raster_test
 
 import (
 	"image"
-	"satchel/internal/imaging/raster"
 	"testing"
+
+	"satchel/internal/imaging/raster"
 )
 
 func Benchmark12MP(b *testing.B) {

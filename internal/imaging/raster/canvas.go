@@ -2,6 +2,7 @@ package raster
 
 import (
 	"image"
+
 	"satchel/internal/imaging/simd"
 )
 

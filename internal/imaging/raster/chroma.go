@@ -3,8 +3,9 @@ package raster
 import (
 	"encoding/binary"
 	"image"
-	"satchel/internal/imaging/simd"
 	"slices"
+
+	"satchel/internal/imaging/simd"
 )
 
 // Subsample returns a YCbCr image with the given chroma subsampling, 1 or 2

@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"image"
 	"image/color"
-	"satchel/internal/imaging/bands"
 	"slices"
+
+	"satchel/internal/imaging/bands"
 )
 
 // fullChroma is the subsampling of an image whose planes all have its size.

@@ -7,10 +7,11 @@ import (
 	"image/color"
 	"image/jpeg"
 	"math/rand/v2"
+	"testing"
+
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
-	"testing"
 )
 
 func TestConvertAgreesWithPillow(t *testing.T) {

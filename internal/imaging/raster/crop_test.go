@@ -4,9 +4,10 @@ import (
 	"image"
 	"image/color"
 	"math/rand/v2"
+	"testing"
+
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/raster/rastertest"
-	"testing"
 )
 
 func TestCropAgreesWithPillow(t *testing.T) {

@@ -3,10 +3,11 @@ package raster
 import (
 	"bytes"
 	"math/rand/v2"
-	"satchel/internal/imaging/simd"
-	"satchel/internal/imaging/simd/simdtest"
 	"slices"
 	"testing"
+
+	"satchel/internal/imaging/simd"
+	"satchel/internal/imaging/simd/simdtest"
 )
 
 // A rowKernel works on rows whose lengths are given in halves of a width.

@@ -3,9 +3,10 @@ package raster
 import (
 	"encoding/binary"
 	"math/bits"
+	"slices"
+
 	"satchel/internal/imaging/bands"
 	"satchel/internal/imaging/simd"
-	"slices"
 )
 
 // Orient returns the picture turned and mirrored by o. Samples move and do not

@@ -3,9 +3,10 @@ package raster_test
 import (
 	"image"
 	"math/rand/v2"
+	"testing"
+
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/raster/rastertest"
-	"testing"
 )
 
 var (

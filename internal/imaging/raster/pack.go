@@ -2,6 +2,7 @@ package raster
 
 import (
 	"encoding/binary"
+
 	"satchel/internal/imaging/simd"
 )
 

@@ -6,8 +6,9 @@ import (
 	"image/color/palette"
 	"image/draw"
 	"math/rand/v2"
-	"satchel/internal/imaging/raster"
 	"testing"
+
+	"satchel/internal/imaging/raster"
 )
 
 type subImager interface {

@@ -2,9 +2,10 @@ package resample
 
 import (
 	"image"
+	"testing"
+
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
-	"testing"
 )
 
 func BenchmarkResample(b *testing.B) {

@@ -2,6 +2,7 @@ package resample
 
 import (
 	"encoding/binary"
+
 	"satchel/internal/imaging/simd"
 )
 

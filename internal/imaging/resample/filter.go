@@ -11,6 +11,7 @@ package resample
 
 import (
 	"math"
+
 	"satchel/internal/imaging/raster"
 )
 

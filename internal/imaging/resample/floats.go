@@ -2,9 +2,10 @@ package resample
 
 import (
 	"image"
+	"slices"
+
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/simd"
-	"slices"
 )
 
 // A floatView reads and writes an image's rows as premultiplied floats between

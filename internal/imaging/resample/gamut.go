@@ -3,6 +3,7 @@ package resample
 import (
 	"image/color"
 	"math"
+
 	"satchel/internal/imaging/raster"
 )
 

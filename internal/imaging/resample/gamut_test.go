@@ -2,10 +2,11 @@ package resample
 
 import (
 	"image"
+	"testing"
+
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/raster/rastertest"
-	"testing"
 )
 
 // Subsampling thin lines of pure colours puts most pixels outside the RGB cube.

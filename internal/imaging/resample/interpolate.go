@@ -2,6 +2,7 @@ package resample
 
 import (
 	"image"
+
 	"satchel/internal/imaging/simd"
 )
 

@@ -3,12 +3,13 @@ package resample
 import (
 	"image"
 	"math/rand/v2"
+	"slices"
+	"testing"
+
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/imaging/simd"
 	"satchel/internal/imaging/simd/simdtest"
-	"slices"
-	"testing"
 )
 
 func needAVX2(t *testing.T) {

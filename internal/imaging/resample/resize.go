@@ -3,6 +3,7 @@ package resample
 import (
 	"image"
 	"math"
+
 	"satchel/internal/imaging/bands"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/simd"

@@ -7,12 +7,13 @@ import (
 	"image/jpeg"
 	"math/rand/v2"
 	"os"
+	"strings"
+	"testing"
+
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
-	"strings"
-	"testing"
 )
 
 var (

@@ -4,6 +4,7 @@ import (
 	"image"
 	"image/color"
 	"math"
+
 	"satchel/internal/imaging/bands"
 	"satchel/internal/imaging/raster"
 )

@@ -6,10 +6,11 @@ import (
 	"image/color"
 	"math"
 	"math/rand/v2"
+	"testing"
+
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/raster/rastertest"
-	"testing"
 )
 
 func TestRotateOfNoiseAgreesWithPillow(t *testing.T) {

@@ -2,10 +2,11 @@ package simd_test
 
 import (
 	"math/rand/v2"
-	"satchel/internal/imaging/simd"
-	"satchel/internal/imaging/simd/simdtest"
 	"slices"
 	"testing"
+
+	"satchel/internal/imaging/simd"
+	"satchel/internal/imaging/simd/simdtest"
 )
 
 func TestTranspose(t *testing.T) {

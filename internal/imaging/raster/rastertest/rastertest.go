@@ -9,10 +9,11 @@ import (
 	"image/color"
 	"math"
 	"math/rand/v2"
-	"satchel/internal/imaging/raster"
-	"satchel/internal/testenv"
 	"slices"
 	"testing"
+
+	"satchel/internal/imaging/raster"
+	"satchel/internal/testenv"
 )
 
 // A Form is a layout with its subsampling.

@@ -3,9 +3,10 @@
 package simdtest
 
 import (
-	"satchel/internal/imaging/simd"
 	"testing"
 	"unsafe"
+
+	"satchel/internal/imaging/simd"
 )
 
 // Guarded returns n zero bytes that end at an unreadable page, so that any
