@@ -16,6 +16,8 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
 	wasi "github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"satchel/internal/settings"
 )
 
 // A program is machine code and the runtime that can start it.
@@ -34,8 +36,10 @@ func load(name string, gzipped []byte) (program, error) {
 	if err != nil {
 		return program{}, err
 	}
-	if compiled, err := compileCached(name, binary); err == nil {
-		return compiled, nil
+	if root := settings.CacheDir("wasm"); root != "" {
+		if compiled, err := compileCached(filepath.Join(root, name), binary); err == nil {
+			return compiled, nil
+		}
 	}
 	return compile(binary, wazero.NewRuntimeConfig())
 }
@@ -53,15 +57,10 @@ func compile(binary []byte, config wazero.RuntimeConfig) (program, error) {
 	return program{machine, code}, nil
 }
 
-// compileCached keeps the machine code in a folder of the module's own. wazero
-// checks the code that it reads back but not the table of entry points, so the
-// folder is trusted only while it matches a checksum kept beside it.
-func compileCached(name string, binary []byte) (program, error) {
-	root, err := cacheDir()
-	if err != nil {
-		return program{}, err
-	}
-	dir := filepath.Join(root, "wasm", name)
+// compileCached keeps the machine code in dir, a folder of the module's own.
+// wazero checks the code that it reads back but not the table of entry points, so
+// the folder is trusted only while it matches a checksum kept beside it.
+func compileCached(dir string, binary []byte) (program, error) {
 	sumFile := dir + ".crc32"
 	recorded, _ := os.ReadFile(sumFile) // a missing sum matches no code
 	if !bytes.Equal(recorded, checksum(dir)) {
@@ -81,14 +80,6 @@ func compileCached(name string, binary []byte) (program, error) {
 		_ = os.WriteFile(sumFile, sum, 0o600) // at worst the next process compiles again
 	}
 	return compiled, nil
-}
-
-func cacheDir() (string, error) {
-	if home := os.Getenv("SATCHEL_HOME"); home != "" {
-		return filepath.Join(home, "cache"), nil
-	}
-	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "satchel"), err
 }
 
 // checksum covers the contents of every readable file under dir.

@@ -65,8 +65,8 @@ func (m *Module) Start(ctx context.Context) (*Instance, error) {
 // one after that crashes the process: copy whatever is to be kept.
 type Instance struct{ module api.Module }
 
-// ErrNoMemory reports that an instance cannot hold what it was asked to.
-var ErrNoMemory = errors.New("the embedded codec ran out of memory (it can address 4 GiB)")
+// errNoMemory reports that an instance cannot hold what it was asked to.
+var errNoMemory = errors.New("the embedded codec ran out of memory (it can address 4 GiB)")
 
 // Call runs an exported function whose parameters and result, if it has one,
 // are 32-bit integers or addresses. After an error the instance is unusable.
@@ -92,13 +92,13 @@ func (in *Instance) Call(function string, args ...uint32) (uint32, error) {
 // anything.
 func (in *Instance) Alloc(size int) (address uint32, block []byte, err error) {
 	if uint64(size) > math.MaxUint32 {
-		return 0, nil, ErrNoMemory
+		return 0, nil, errNoMemory
 	}
 	if address, err = in.Call("malloc", uint32(size)); err != nil {
 		return 0, nil, err
 	}
 	if address == 0 {
-		return 0, nil, ErrNoMemory
+		return 0, nil, errNoMemory
 	}
 	block, err = in.Bytes(address, uint32(size))
 	return address, block, err

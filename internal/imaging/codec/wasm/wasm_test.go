@@ -59,7 +59,7 @@ func TestInstance(t *testing.T) {
 	}
 
 	for _, size := range []int{addressSpace - 1<<20, addressSpace, -1} {
-		if _, _, err := in.Alloc(size); !errors.Is(err, ErrNoMemory) {
+		if _, _, err := in.Alloc(size); !errors.Is(err, errNoMemory) {
 			t.Errorf("Alloc(%d): %v", size, err)
 		}
 	}
@@ -139,4 +139,14 @@ func TestCache(t *testing.T) {
 func TestUnwritableCache(t *testing.T) {
 	t.Setenv("SATCHEL_HOME", testenv.Write(t, "a-file", nil))
 	start(t)
+}
+
+func TestNoPlaceForACache(t *testing.T) {
+	for _, name := range []string{"SATCHEL_HOME", "HOME", "XDG_CACHE_HOME", "LocalAppData"} {
+		t.Setenv(name, "")
+	}
+	dir := t.TempDir()
+	t.Chdir(dir)
+	start(t)
+	testenv.WantFiles(t, dir)
 }
