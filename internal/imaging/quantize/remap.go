@@ -4,6 +4,7 @@ import (
 	"math/bits"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/ceil"
 )
 
 // ditherRows is the height of the bands that are dithered on their own. It is
@@ -64,7 +65,7 @@ func (m *matcher) index(c point) uint8 {
 func remap(indices []uint8, src source, shared matcher, dither bool) {
 	width, height := src.size.X, src.size.Y
 	if dither {
-		bands.Each((height+ditherRows-1)/ditherRows, func(band int) {
+		bands.Each(ceil.Div(height, ditherRows), func(band int) {
 			d := ditherer{matcher: shared.forPixels(width * min(height, ditherRows))}
 			d.here, d.below = make([]point, width+2), make([]point, width+2)
 			buffer := make([]Pixel, width)

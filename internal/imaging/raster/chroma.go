@@ -5,6 +5,7 @@ import (
 	"image"
 	"slices"
 
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/simd"
 )
 
@@ -19,14 +20,10 @@ func (m *Image) Subsample(to image.Point) *Image {
 	out := m.with(m.Layout, slices.Clone(m.Planes)...)
 	out.Subsampling = to
 	for i := 1; i <= 2; i++ {
-		fine := m.Planes[i].upsample(divideUp(m.Size(), finest), divideUp(m.Subsampling, finest))
-		out.Planes[i] = fine.downsample(divideUp(to, finest))
+		fine := m.Planes[i].upsample(ceil.DivPoint(m.Size(), finest), ceil.DivPoint(m.Subsampling, finest))
+		out.Planes[i] = fine.downsample(ceil.DivPoint(to, finest))
 	}
 	return out
-}
-
-func divideUp(p, by image.Point) image.Point {
-	return image.Pt((p.X+by.X-1)/by.X, (p.Y+by.Y-1)/by.Y)
 }
 
 func (p Plane) upsample(size, factor image.Point) Plane {
@@ -42,7 +39,7 @@ func (p Plane) downsample(factor image.Point) Plane {
 	if factor == fullChroma {
 		return p
 	}
-	size := divideUp(p.bounds().Size(), factor)
+	size := ceil.DivPoint(p.bounds().Size(), factor)
 	out := NewPlane(size.X, size.Y, false)
 	eachRow(p.Width, size.Y, func(y int) {
 		first, last := y*factor.Y, min((y+1)*factor.Y, p.Height)-1

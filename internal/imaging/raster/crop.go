@@ -3,6 +3,8 @@ package raster
 import (
 	"fmt"
 	"image"
+
+	"satchel/internal/imaging/ceil"
 )
 
 // Crop returns the part of the picture inside r, which must not be empty or
@@ -20,7 +22,7 @@ func (m *Image) Crop(r image.Rectangle) *Image {
 	out := m.with(m.Layout)
 	out.Width, out.Height = r.Dx(), r.Dy()
 	for i, plane := range m.Planes {
-		samples := image.Rectangle{Min: divideUp(r.Min, m.Step(i)), Max: divideUp(r.Max, m.Step(i))}
+		samples := image.Rectangle{Min: ceil.DivPoint(r.Min, m.Step(i)), Max: ceil.DivPoint(r.Max, m.Step(i))}
 		out.Planes = append(out.Planes, plane.Sub(samples))
 	}
 	return out

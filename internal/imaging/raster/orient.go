@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/simd"
 )
 
@@ -76,7 +77,7 @@ func transposePlane[T Sample](dstPix, srcPix []T, shape Plane, flipX, flipY bool
 	if flipY {
 		dst = dst.UpsideDown(shape.Width)
 	}
-	bands.Rows((shape.Width+tile-1)/tile, tile*shape.Height, func(first, end int) {
+	bands.Rows(ceil.Div(shape.Width, tile), tile*shape.Height, func(first, end int) {
 		for x := first * tile; x < end*tile; x += tile {
 			for y := 0; y < shape.Height; y += tile {
 				simd.Transpose(dst.From(y, x), src.From(x, y), min(tile, shape.Width-x), min(tile, shape.Height-y))

@@ -11,6 +11,8 @@ package raster
 import (
 	"image"
 	"image/color"
+
+	"satchel/internal/imaging/ceil"
 )
 
 // A Model says what an image's colour planes mean.
@@ -102,7 +104,7 @@ func NewSubsampled(layout Layout, width, height int, subsampling image.Point) *I
 	m := &Image{Layout: layout, Width: width, Height: height, Subsampling: subsampling}
 	for i := range layout.PlaneCount() {
 		step := m.Step(i)
-		m.Planes = append(m.Planes, NewPlane((width+step.X-1)/step.X, (height+step.Y-1)/step.Y, layout.Deep))
+		m.Planes = append(m.Planes, NewPlane(ceil.Div(width, step.X), ceil.Div(height, step.Y), layout.Deep))
 	}
 	return m
 }

@@ -4,6 +4,8 @@ import (
 	"image"
 	"image/color"
 	"slices"
+
+	"satchel/internal/imaging/ceil"
 )
 
 // FromStd returns a standard library image as an Image, sharing its memory
@@ -99,7 +101,7 @@ func fromYCbCr(src *image.YCbCr) *Image {
 	size, origin := src.Rect.Size(), src.Rect.Min
 	m := onePlane(YCbCr, size, src.Y, src.YStride)
 	if step, ok := subsamplingOf(src.SubsampleRatio); ok && origin.X%step.X == 0 && origin.Y%step.Y == 0 && min(origin.X, origin.Y) >= 0 {
-		chroma := divideUp(size, step)
+		chroma := ceil.DivPoint(size, step)
 		m.Planes = append(m.Planes, planeOf(chroma, src.Cb, src.CStride), planeOf(chroma, src.Cr, src.CStride))
 		m.Subsampling = step
 		return m

@@ -3,6 +3,7 @@ package resample
 import (
 	"image"
 
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/simd"
 )
 
@@ -38,7 +39,7 @@ type stream[T level] struct {
 
 func newStream[T level](read source[T], size image.Point, across, down *table) *stream[T] {
 	s := &stream[T]{read: read, size: size, across: across, down: down}
-	s.width = (len(across.first) + lanes - 1) / lanes * lanes
+	s.width = ceil.Div(len(across.first), lanes) * lanes
 	s.held = make([]T, (down.taps+min(lanes, size.Y))*s.width)
 	s.filtered, s.resultRow = make([]T, chunk*lanes), make([]T, s.width)
 	return s

@@ -10,6 +10,7 @@ import (
 	"iter"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec/heif"
 	"satchel/internal/imaging/codec/wasm"
 	"satchel/internal/imaging/raster"
@@ -139,7 +140,7 @@ func fromRGBA(rgba []byte, s heif.Stream) *heif.Decoded {
 func resubsampled(rgba []byte, s heif.Stream) *heif.Decoded {
 	const stripHeight = 64 // even, so that strips share no chroma
 	m := raster.NewSubsampled(raster.Layout{Model: raster.YCbCr}, s.Size.X, s.Size.Y, subsampling(s))
-	bands.Each(ceilDiv(m.Height, stripHeight), func(index int) {
+	bands.Each(ceil.Div(m.Height, stripHeight), func(index int) {
 		top := index * stripHeight
 		strip := raster.New(raster.Layout{Model: raster.RGB, Alpha: true}, m.Width, min(stripHeight, m.Height-top))
 		for y := range strip.Height {

@@ -3,6 +3,7 @@ package avif
 import (
 	"image"
 
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec/heif"
 	"satchel/internal/imaging/raster"
 )
@@ -33,15 +34,13 @@ func split(size image.Point, format pixelFormat) (grid, pixelFormat) {
 	if odd {
 		format = yuv444
 	}
-	cellFor := func(side int) int { return 8 * ceilDiv(ceilDiv(side, ceilDiv(side, cellSide)), 8) }
+	cellFor := func(side int) int { return 8 * ceil.Div(ceil.Div(side, ceil.Div(side, cellSide)), 8) }
 	return grid{size, image.Pt(cellFor(size.X), cellFor(size.Y))}, format
 }
 
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
-
 // count returns the number of columns and of rows.
 func (g grid) count() image.Point {
-	return image.Pt(ceilDiv(g.size.X, g.cell.X), ceilDiv(g.size.Y, g.cell.Y))
+	return ceil.DivPoint(g.size, g.cell)
 }
 
 // layer returns a layer whose cells are still to be coded.

@@ -7,6 +7,7 @@ import (
 	"image"
 	"unsafe"
 
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/raster"
 )
 
@@ -41,7 +42,7 @@ func (f Format) PlaneSize(plane int, size image.Point) image.Point {
 	if plane == 0 {
 		return size
 	}
-	return image.Pt((size.X+f.Subsampling.X-1)/f.Subsampling.X, (size.Y+f.Subsampling.Y-1)/f.Subsampling.Y)
+	return ceil.DivPoint(size, f.Subsampling)
 }
 
 // A canvas is a whole layer in our own memory, with the samples as decoded.

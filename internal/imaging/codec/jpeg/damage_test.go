@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/codec/jpeg/dct"
@@ -157,7 +158,7 @@ func FuzzDecode(f *testing.F) {
 			return
 		}
 		for i, p := range m.Planes {
-			if want := divideUp(m.Size(), m.Step(i)); p.Width != want.X || p.Height != want.Y {
+			if want := ceil.DivPoint(m.Size(), m.Step(i)); p.Width != want.X || p.Height != want.Y {
 				t.Errorf("plane %d is %dx%d, want %v", i, p.Width, p.Height, want)
 			}
 		}

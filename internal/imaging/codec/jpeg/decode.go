@@ -5,6 +5,7 @@ import (
 	"image"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec/jpeg/dct"
 	"satchel/internal/imaging/raster"
 )
@@ -44,16 +45,16 @@ func (f *frame) newPlane(component, side int) decodedPlane {
 		side *= 2
 	}
 	perMCU, padded := sampling.Mul(side), f.blocks(component).Mul(side)
-	size := divideUp(multiply(f.size, perMCU), f.mcuSize())
+	size := ceil.DivPoint(multiply(f.size, perMCU), f.mcuSize())
 	return decodedPlane{raster.NewPlane(padded.X, padded.Y, false).Sub(image.Rectangle{Max: size}), side, perMCU}
 }
 
 // assemble makes a picture of the components.
 func (f *frame) assemble(planes []decodedPlane, shrink int) *raster.Image {
-	size, pixels := divideUp(f.size, image.Pt(shrink, shrink)), f.mcuSize().Div(shrink)
+	size, pixels := ceil.DivPoint(f.size, image.Pt(shrink, shrink)), f.mcuSize().Div(shrink)
 	m := &raster.Image{Layout: raster.Layout{Model: f.space.model()}, Width: size.X, Height: size.Y, Subsampling: image.Pt(1, 1)}
 	if f.space == yCbCr && planes[1].perMCU == planes[2].perMCU {
-		if step := divideUp(pixels, planes[1].perMCU); step.X <= 2 && step.Y <= 2 && multiply(step, planes[1].perMCU) == pixels {
+		if step := ceil.DivPoint(pixels, planes[1].perMCU); step.X <= 2 && step.Y <= 2 && multiply(step, planes[1].perMCU) == pixels {
 			m.Subsampling = step
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/jpeg/dct"
 	"satchel/internal/imaging/codec/jpeg/entropy"
@@ -122,7 +123,7 @@ func newScanDecoder(s codedScan) (*scanDecoder, error) {
 		}
 	}
 	var err error
-	d.intervals, err = segment.Intervals(s.coded, ceil(total, d.restartInterval))
+	d.intervals, err = segment.Intervals(s.coded, ceil.Div(total, d.restartInterval))
 	return d, err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec/jpeg/dct"
 	"satchel/internal/imaging/codec/jpeg/entropy"
 )
@@ -30,7 +31,7 @@ func (src source) gather(ctx context.Context, f *frame) (source, error) {
 // A scan is written with a restart interval for each task, so that writing and
 // reading it can both use every core. That costs about four bytes a task.
 
-func (s scan) intervalCount() int { return ceil(s.mcus().Y, s.rowsPerTask()) }
+func (s scan) intervalCount() int { return ceil.Div(s.mcus().Y, s.rowsPerTask()) }
 
 // restartInterval returns the MCUs in an interval, or zero if there is only one.
 func (s scan) restartInterval() int {

@@ -3,6 +3,7 @@ package jpeg
 import (
 	"image"
 
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec/jpeg/app"
 	"satchel/internal/imaging/codec/jpeg/dct"
 	"satchel/internal/imaging/raster"
@@ -36,14 +37,10 @@ func (f *frame) mcuSize() image.Point { return f.maxSampling().Mul(dct.Side) }
 
 // blocks returns how many blocks cover a component.
 func (f *frame) blocks(component int) image.Point {
-	return divideUp(multiply(f.size, f.components[component].sampling), f.mcuSize())
+	return ceil.DivPoint(multiply(f.size, f.components[component].sampling), f.mcuSize())
 }
 
 func multiply(p, q image.Point) image.Point { return image.Pt(p.X*q.X, p.Y*q.Y) }
-
-func divideUp(p, q image.Point) image.Point { return image.Pt(ceil(p.X, q.X), ceil(p.Y, q.Y)) }
-
-func ceil(n, divisor int) int { return (n + divisor - 1) / divisor }
 
 // A colourSpace says what a frame's components mean. T.81 leaves that to custom.
 type colourSpace uint8

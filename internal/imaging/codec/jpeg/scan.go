@@ -3,6 +3,7 @@ package jpeg
 import (
 	"image"
 
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec/jpeg/dct"
 	"satchel/internal/imaging/codec/jpeg/entropy"
 )
@@ -30,7 +31,7 @@ func (s scan) mcus() image.Point {
 	if len(s.components) == 1 {
 		return s.frame.blocks(s.components[0])
 	}
-	return divideUp(s.frame.size, s.frame.mcuSize())
+	return ceil.DivPoint(s.frame.size, s.frame.mcuSize())
 }
 
 // sampling returns how many blocks of a component an MCU has each way (A.2.2, A.2.3).
@@ -49,7 +50,7 @@ func (s scan) blocksInMCU() (n int) {
 }
 
 // rowsPerTask returns how many rows of MCUs make up about blocksPerTask.
-func (s scan) rowsPerTask() int { return ceil(blocksPerTask, s.mcus().X*s.blocksInMCU()) }
+func (s scan) rowsPerTask() int { return ceil.Div(blocksPerTask, s.mcus().X*s.blocksInMCU()) }
 
 // newStrip returns room for one row of MCUs, as a grid for each of the frame's components.
 func (s scan) newStrip() []grid {

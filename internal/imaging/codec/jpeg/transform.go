@@ -7,6 +7,7 @@ import (
 	"io"
 	"sync/atomic"
 
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/jpeg/dct"
 	"satchel/internal/imaging/codec/jpeg/entropy"
@@ -86,7 +87,7 @@ func (f *file) transform(ctx context.Context, t Transformation) (*frame, []grid,
 	for _, c := range f.components {
 		dst.components = append(dst.components, component{c.id, t.Orient.Size(c.sampling), orienter.Table(c.steps)})
 	}
-	grids, firstMCU := dst.newGrids(), divideUp(area.Min, f.mcuSize())
+	grids, firstMCU := dst.newGrids(), ceil.DivPoint(area.Min, f.mcuSize())
 
 	var uncodable atomic.Bool
 	err := f.decodeBlocks(ctx, func(c, y int, blocks []dct.Block) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/raster"
 )
@@ -34,7 +35,7 @@ var adam7 = [...]pass{
 
 // size returns how many pixels of a picture belong to the pass.
 func (p pass) size(whole image.Point) image.Point {
-	return image.Pt((whole.X-p.start.X+p.step.X-1)/p.step.X, (whole.Y-p.start.Y+p.step.Y-1)/p.step.Y)
+	return ceil.DivPoint(whole.Sub(p.start), p.step)
 }
 
 // A decoder decodes the stored pictures of a file, reusing its buffers.

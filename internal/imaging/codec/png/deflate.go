@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/flate"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec"
 )
 
@@ -56,7 +57,7 @@ type band struct {
 // compress passes the stream to emit, piece by piece.
 func (d *deflater) compress(ctx context.Context, lines scanlines, emit func([]byte) error) error {
 	rows := max(1, bandBytes/(1+lines.rowBytes(lines.width)))
-	count := (lines.height + rows - 1) / rows
+	count := ceil.Div(lines.height, rows)
 	batch := make([]band, min(count, 4*runtime.GOMAXPROCS(0)))
 	checksum := adler32.Checksum(nil)
 	for first := 0; first < count; first += len(batch) {
@@ -92,7 +93,7 @@ func (d *deflater) compressBand(b *band, lines scanlines, top, bottom int) {
 	defer d.workers.Put(w)
 
 	stride := 1 + lines.rowBytes(lines.width)
-	lead := min(top, (windowBytes+stride-1)/stride)
+	lead := min(top, ceil.Div(windowBytes, stride))
 	filtered := w.filter(lines, top-lead, bottom)
 	window, input := filtered[:lead*stride], filtered[lead*stride:]
 	b.length, b.checksum = len(input), adler32.Checksum(input)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/meta/ifd"
 	"satchel/internal/imaging/raster"
 )
@@ -116,7 +117,7 @@ func (p *page) checkYCbCr() error {
 // expandUnits turns rows of data units into rows of whole pixels.
 func expandUnits(units rowReader, unit image.Point, width int) rowReader {
 	lumas := unit.X * unit.Y
-	data, y := make([]byte, ceilDiv(width, unit.X)*(lumas+2)), 0
+	data, y := make([]byte, ceil.Div(width, unit.X)*(lumas+2)), 0
 	return func(row []byte) error {
 		if y == 0 {
 			if err := units(data); err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"image"
 
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/meta/ifd"
 )
@@ -20,8 +21,6 @@ type segments struct {
 
 	offsets, lengths ifd.Field
 }
-
-func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // readSegments checks a page's segments, so that a file which cannot hold the
 // page is refused before memory is set aside for it.
@@ -41,7 +40,7 @@ func (p *page) readSegments() (*segments, error) {
 	} else if rows := p.dir.Uint(ifd.RowsPerStrip, 0); rows > 0 && rows < uint64(p.Size.Y) {
 		s.size.Y = int(rows)
 	}
-	s.across, s.down = ceilDiv(p.Size.X, s.size.X), ceilDiv(p.Size.Y, s.size.Y)
+	s.across, s.down = ceil.Div(p.Size.X, s.size.X), ceil.Div(p.Size.Y, s.size.Y)
 	if s.offsets.Count()/s.layers < s.across*s.down {
 		return nil, fmt.Errorf("the page lists %d strips or tiles, too few for its size", s.offsets.Count())
 	}
@@ -55,7 +54,7 @@ func (s *segments) readTileSize() error {
 	if min(width, height) >= 1 && max(width, height) <= maxSide {
 		page := s.page.Size
 		s.size = image.Pt(int(width), int(height))
-		covered := float64(ceilDiv(page.X, s.size.X)*s.size.X) * float64(ceilDiv(page.Y, s.size.Y)*s.size.Y)
+		covered := float64(ceil.Div(page.X, s.size.X)*s.size.X) * float64(ceil.Div(page.Y, s.size.Y)*s.size.Y)
 		if covered <= 4*float64(page.X)*float64(page.Y)+slack && s.size.X <= page.X+4096 {
 			return nil
 		}
@@ -85,7 +84,7 @@ func (s *segments) checkExtents() error {
 
 func (s *segments) count() int { return s.across * s.down * s.layers }
 
-func (s *segments) rowBytes() int { return ceilDiv(s.size.X*s.samples*s.page.bits, 8) }
+func (s *segments) rowBytes() int { return ceil.Div(s.size.X*s.samples*s.page.bits, 8) }
 
 // data returns as much of segment i as is in the file. The stated length of
 // uncompressed data is often wrong, and is not needed.

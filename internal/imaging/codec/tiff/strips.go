@@ -10,6 +10,7 @@ import (
 	"github.com/klauspost/compress/zlib"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec/tiff/fax"
 	"satchel/internal/imaging/meta/ifd"
 	"satchel/internal/imaging/raster"
@@ -41,7 +42,7 @@ func newStrips(m *raster.Image, c compression, order ifd.ByteOrder, effort int) 
 	} else if m.Deep {
 		s.bits = 16
 	}
-	s.rowBytes = ceilDiv(m.Width*len(m.Planes)*s.bits, 8)
+	s.rowBytes = ceil.Div(m.Width*len(m.Planes)*s.bits, 8)
 	s.rows = min(max(1, stripBytes/s.rowBytes), m.Height)
 	if c == compressGroup4 {
 		s.rows = m.Height // as fax and PDF programs expect
@@ -79,7 +80,7 @@ func (s *strips) describe(dir *ifd.Tree) {
 	}
 }
 
-func (s *strips) count() int { return ceilDiv(s.m.Height, s.rows) }
+func (s *strips) count() int { return ceil.Div(s.m.Height, s.rows) }
 
 func (s *strips) rawLength(i int) int { return min(s.rows, s.m.Height-i*s.rows) * s.rowBytes }
 

@@ -5,6 +5,7 @@ import (
 	"image"
 
 	"satchel/internal/imaging/bands"
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/codec/webp/vp8"
 	"satchel/internal/imaging/raster"
 )
@@ -21,7 +22,7 @@ func levelHidden(planes vp8.Planes, alpha raster.Plane) {
 		if i > 0 {
 			shown, side = halved, tileSide/2
 		}
-		bands.Rows((plane.Height+side-1)/side, side*plane.Width, func(top, bottom int) {
+		bands.Rows(ceil.Div(plane.Height, side), side*plane.Width, func(top, bottom int) {
 			for row := top; row < bottom; row++ {
 				levelTiles(plane, shown, row*side, side)
 			}

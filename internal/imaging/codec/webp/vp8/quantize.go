@@ -1,6 +1,10 @@
 package vp8
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"satchel/internal/imaging/ceil"
+)
 
 const maxQuantizer = 127
 
@@ -47,7 +51,7 @@ func newQuantizer(s step, lambda float64) quantizer {
 	for i := range q.step {
 		size := int(s[min(i, 1)])
 		q.step[i] = uint16(size)
-		q.reciprocal[i] = uint16((1<<16 + size - 1) / size)
+		q.reciprocal[i] = uint16(ceil.Div(1<<16, size))
 		q.rounding[i] = uint16(round(float64(size) * rounding[min(i, 1)]))
 		largest := (1<<16-1)/int32(q.reciprocal[i]) - int32(q.rounding[i])
 		q.deadZone[i] = largest * largest
