@@ -1,6 +1,7 @@
 package command
 
 import (
+	"slices"
 	"strconv"
 
 	"mvdan.cc/sh/v3/expand"
@@ -49,7 +50,7 @@ func guarded[T any](f func() (T, error)) (result T, ok bool) {
 // value go into the result.
 type calculator struct {
 	w                  *walker
-	targets            []string // the variables that may be assigned to
+	reads, targets     []string // the variables that may be read, and assigned to
 	unknown, inherited bool
 }
 
@@ -69,10 +70,14 @@ func (c *calculator) expandOperands(expr syntax.ArithmExpr) syntax.ArithmExpr {
 		if listed("= += -= *= /= %= &= |= ^= <<= >>=", expr.Op.String()) {
 			c.noteTarget(expr.X)
 		}
+		if word, ok := expr.X.(*syntax.Word); ok && expr.Op == syntax.Assgn {
+			return &syntax.BinaryArithm{Op: expr.Op, X: literalWord(word.Lit()), Y: c.expandOperands(expr.Y)}
+		}
 		return &syntax.BinaryArithm{Op: expr.Op, X: c.expandOperands(expr.X), Y: c.expandOperands(expr.Y)}
 	case *syntax.Word:
 		value := c.w.literal(expr)
 		if syntax.ValidName(value) {
+			c.reads = append(c.reads, value)
 			return literalWord(value)
 		}
 		return literalWord(c.number(value))
@@ -106,7 +111,8 @@ func (c *calculator) result(number, written string) string {
 }
 
 func (c *calculator) Get(name string) expand.Variable {
-	if name == "IFS" { // asked for by every call, and not by the expression
+	c.w.spend(len(c.reads) / bytesPerStep)
+	if !slices.Contains(c.reads, name) { // IFS, or the old value of what is assigned to
 		return expand.Variable{}
 	}
 	return expand.Variable{Set: true, Kind: expand.String, Str: c.number(c.w.value(name))}

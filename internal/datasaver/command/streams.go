@@ -73,6 +73,8 @@ func (w *walker) redirected(redirects []*syntax.Redirect, body func()) {
 		body()
 		return
 	}
+	w.descend()
+	defer w.ascend()
 	defer w.restore(w.frame)
 	r := redirects[0]
 	descriptor := ""
