@@ -65,8 +65,6 @@ const (
 	biAlphaBitFields
 )
 
-const inchesPerMetre = 1 / 0.0254
-
 // match also looks at the header's length, since much text starts with "BM".
 func match(data []byte) bool {
 	if len(data) < fileHeaderBytes+4 || string(data[:2]) != "BM" {

@@ -67,14 +67,14 @@ func headers(m *raster.Image, bitCount int, palette []color.NRGBA, resolution me
 	info := head[fileHeaderBytes:]
 	binary.LittleEndian.PutUint16(info[atPlanes:], 1)
 	binary.LittleEndian.PutUint16(info[atBitCount:], uint16(bitCount))
-	perMetre := func(dpi float64) int { return int(min(math.Round(dpi*inchesPerMetre), math.MaxInt32)) }
+	xPerMetre, yPerMetre := resolution.PerMetre()
 	for at, value := range map[int]int{
 		0:             infoHeaderBytes,
 		atWidth:       m.Width,
 		atHeight:      m.Height,
 		atSizeImage:   pixelBytes,
-		atXPerMetre:   perMetre(resolution.X),
-		atYPerMetre:   perMetre(resolution.Y),
+		atXPerMetre:   xPerMetre,
+		atYPerMetre:   yPerMetre,
 		atColoursUsed: len(palette),
 	} {
 		binary.LittleEndian.PutUint32(info[at:], uint32(value))

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"math"
 	"slices"
 
 	"satchel/internal/imaging/codec"
@@ -179,24 +178,11 @@ func greys(n int) []color.NRGBA {
 }
 
 func readMetadata(header, rest fields) meta.Set {
-	var set meta.Set
-	if x, y := header.int(atXPerMetre), header.int(atYPerMetre); x > 0 && y > 0 {
-		set.DPI = meta.DPI{X: dpi(x), Y: dpi(y)}
-	}
+	set := meta.Set{DPI: meta.DPIFromMetres(header.int(atXPerMetre), header.int(atYPerMetre))}
 	if len(header) == v5HeaderBytes && string(header[atColourSpace:][:4]) == "DEBM" { // PROFILE_EMBEDDED
 		if start, size := header.uint(atProfileData, 4), header.uint(atProfileSize, 4); start+size <= len(rest) {
 			set.ICC = slices.Clone(rest[start : start+size])
 		}
 	}
 	return set
-}
-
-// dpi converts pixels per metre. Writers round or truncate, so anything within
-// one of a whole resolution stands for it.
-func dpi(perMetre int) float64 {
-	exact := float64(perMetre) / inchesPerMetre
-	if whole := math.Round(exact); math.Abs(whole-exact)*inchesPerMetre < 1 && whole > 0 {
-		return whole
-	}
-	return exact
 }

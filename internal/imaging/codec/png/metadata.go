@@ -4,16 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
-	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/icc"
 	"satchel/internal/imaging/meta"
 )
-
-const metresPerInch = 0.0254
 
 // maxOther limits the list of what else a file holds.
 const maxOther = 12
@@ -28,13 +23,6 @@ const (
 func (t text) holdsBlock() bool {
 	raw := t.rawType()
 	return t.keyword == xmpKeyword || raw == "exif" || raw == "app1" || raw == "xmp"
-}
-
-// holdsPosition reports whether the text is one GPS tag. ImageMagick repeats each
-// of them so, under keywords such as "exif:GPSLatitude".
-func (t text) holdsPosition() bool {
-	keyword := strings.ToLower(t.keyword)
-	return strings.Contains(keyword, "gps") || strings.Contains(keyword, "latitude") || strings.Contains(keyword, "longitude")
 }
 
 // block returns the EXIF or XMP within the content of a text that holds one.
@@ -130,28 +118,20 @@ func (r *metadataReader) readText(c chunk) error {
 	return nil
 }
 
+// unitMetre is the only unit that pHYs can name.
+const unitMetre = 1
+
 // readDensity reads pHYs (§11.3.4.3), which without a unit is only an aspect.
 func (r *metadataReader) readDensity(c chunk) error {
 	data := c.data()
 	if len(data) != 9 {
 		return errors.New("malformed pHYs chunk")
 	}
-	if x, y := uint32At(data, 0), uint32At(data, 1); data[8] == 1 && x > 0 && y > 0 {
-		r.set.DPI = meta.DPI{X: perInch(x), Y: perInch(y)}
+	if dpi := meta.DPIFromMetres(uint32At(data, 0), uint32At(data, 1)); data[8] == unitMetre && dpi != (meta.DPI{}) {
+		r.set.DPI = dpi
 	}
 	return nil
 }
-
-// perInch converts pixels per metre, to a whole number if one is stored that way.
-func perInch(density int) float64 {
-	exact := float64(density) * metresPerInch
-	if whole := math.Round(exact); perMetre(whole) == density && whole > 0 {
-		return whole
-	}
-	return exact
-}
-
-func perMetre(dpi float64) int { return int(max(1, min(math.Round(dpi/metresPerInch), math.MaxInt32))) }
 
 // readColourSpace compares a chunk with what sRGB would have there (§11.3.2).
 func (r *metadataReader) readColourSpace(c chunk) error {
@@ -227,8 +207,8 @@ func appendMetadata(dst []byte, set meta.Set) []byte {
 	if len(set.ICC) > 0 {
 		dst = appendChunk(dst, "iCCP", []byte("ICC profile\x00\x00"), deflated(set.ICC))
 	}
-	if set.DPI.X > 0 && set.DPI.Y > 0 {
-		dst = appendChunk(dst, "pHYs", uint32s(perMetre(set.DPI.X), perMetre(set.DPI.Y)), []byte{1})
+	if x, y := set.DPI.PerMetre(); x > 0 {
+		dst = appendChunk(dst, "pHYs", uint32s(x, y), []byte{unitMetre})
 	}
 	if len(set.EXIF) > 0 {
 		dst = appendChunk(dst, "eXIf", set.EXIF)
@@ -237,63 +217,4 @@ func appendMetadata(dst []byte, set meta.Set) []byte {
 		dst = appendChunk(dst, "iTXt", []byte(xmpKeyword+"\x00\x00\x00\x00\x00"), set.XMP)
 	}
 	return dst
-}
-
-// editBlocks also looks behind IEND, as exiftool does. It leaves out a block
-// that is too damaged to decode, since nobody can vouch for what it says.
-func editBlocks(file []byte, edit func(meta.Kind, []byte)) ([]byte, error) {
-	if !match(file) {
-		return nil, errors.New("the PNG signature is missing")
-	}
-	var limit allowance
-	out := append(make([]byte, 0, len(file)), signature...)
-	for _, c := range chunks(file) {
-		data, err := editChunk(c, &limit, edit)
-		if _, tooLarge := errors.AsType[*codec.UnsupportedError](err); tooLarge {
-			return nil, err
-		}
-		switch {
-		case err != nil:
-		case data == nil:
-			out = append(out, c...)
-		default:
-			out = appendChunk(out, c.kind(), data)
-		}
-	}
-	return out, nil
-}
-
-var errErased = errors.New("nothing of the chunk is left")
-
-// editChunk returns a chunk's new data, or nil if it stays as it is.
-func editChunk(c chunk, limit *allowance, edit func(meta.Kind, []byte)) ([]byte, error) {
-	switch c.kind() {
-	case "eXIf", "exIf":
-		data := slices.Clone(c.data())
-		edit(meta.EXIF, exifIn(data))
-		if !bytes.Equal(data, c.data()) {
-			return data, nil
-		}
-	case "tEXt", "zTXt", "iTXt":
-		t, err := parseText(c)
-		if err == nil && t.holdsPosition() {
-			data := slices.Clone(c.data())
-			if edit(meta.Position, data); !bytes.Equal(data, c.data()) {
-				return nil, errErased
-			}
-		}
-		if err != nil || !t.holdsBlock() {
-			return nil, err
-		}
-		content, err := t.content(limit)
-		if err != nil {
-			return nil, err
-		}
-		original := slices.Clone(content)
-		edit(t.block(content))
-		if !bytes.Equal(content, original) {
-			return t.withContent(content), nil
-		}
-	}
-	return nil, nil
 }
