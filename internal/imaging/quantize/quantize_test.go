@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"image"
 	"image/color"
-	"image/jpeg"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -16,6 +15,7 @@ import (
 
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
+	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
 )
 
@@ -169,11 +169,7 @@ func TestNearestAgreesWithTryingAll(t *testing.T) {
 
 func photo(tb testing.TB, name string) *raster.Image {
 	tb.Helper()
-	m, err := jpeg.Decode(bytes.NewReader(testenv.Read(tb, testenv.Corpus(tb, name))))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return raster.FromStd(m).Convert(rgb)
+	return rastertest.Read(tb, testenv.Corpus(tb, name)).Convert(rgb)
 }
 
 // pillowPSNR prints, for each number of colours, the best PSNR of Pillow's methods.

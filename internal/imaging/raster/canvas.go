@@ -59,12 +59,9 @@ func (c *Canvas) Clear(r image.Rectangle) {
 // Snapshot returns a copy of what the canvas shows.
 func (c *Canvas) Snapshot() *Image {
 	copied := NewCanvas(c.picture.Layout, c.picture.Width, c.picture.Height)
-	copied.Restore(c.picture)
+	copied.Draw(c.picture, image.Point{}, false)
 	return copied.picture
 }
-
-// Restore makes the canvas show a snapshot again.
-func (c *Canvas) Restore(snapshot *Image) { c.Draw(snapshot, image.Point{}, false) }
 
 // overRow lays a row of src, which has alpha, over the same row of dst (PNG
 // specification, "Alpha channel processing").

@@ -159,3 +159,18 @@ func narrow(dst []uint8, src []uint16) {
 		dst[x] = uint8((uint32(v) + 128) / 257)
 	}
 }
+
+// Unpremultiply divides a row of colours by their alpha, into dst, which may be
+// the same row. Where alpha is zero, dst is left as it is.
+func Unpremultiply[T Sample](dst, colours, alpha []T) {
+	full := uint32(^T(0))
+	for x, sample := range alpha {
+		switch a := uint32(sample); a {
+		case 0:
+		case full:
+			dst[x] = colours[x]
+		default:
+			dst[x] = T(min((uint32(colours[x])*full+a/2)/a, full))
+		}
+	}
+}

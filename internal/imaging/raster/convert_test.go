@@ -51,7 +51,7 @@ func TestYCbCrAgreesWithLibjpeg(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		planes := raster.FromStd(stored)
+		planes := rastertest.FromStd(stored)
 		mustEqual(t, "to YCbCr at "+sampling, m.ToYCbCr(step), planes)
 
 		want, decoded := raster.New(rgb, m.Width, m.Height), testenv.Run(t, "djpeg", testenv.Write(t, "in.jpg", file))

@@ -120,6 +120,6 @@ func TestCanvasDisposal(t *testing.T) {
 			t.Errorf("pixel %v is %v, want %v", at, got, want)
 		}
 	}
-	canvas.Restore(before)
+	canvas.Draw(before, image.Point{}, false)
 	mustEqual(t, "restored", canvas.Snapshot(), raster.NewFilled(rgba, image.Pt(4, 4), red))
 }

@@ -2,7 +2,9 @@ package raster
 
 import (
 	"encoding/binary"
+	"image"
 
+	"satchel/internal/imaging/ceil"
 	"satchel/internal/imaging/simd"
 )
 
@@ -47,6 +49,28 @@ func (m *Image) UnpackRow(y int, src []byte) {
 		unpack3(src, p[0].Row(y), p[1].Row(y), p[2].Row(y))
 	default:
 		unpack4(src, p[0].Row(y), p[1].Row(y), p[2].Row(y), p[3].Row(y))
+	}
+}
+
+// Unpack returns the picture whose rows, each as [Image.PackRow] writes it,
+// start every stride bytes in pix.
+func Unpack(layout Layout, size image.Point, pix []byte, stride int) *Image {
+	m := New(layout, size.X, size.Y)
+	eachRow(size.X, size.Y, func(y int) { m.UnpackRow(y, pix[y*stride:]) })
+	return m
+}
+
+// PackBits writes the low 1, 2 or 4 bits of each sample to the start of dst, the
+// leftmost highest. Zeros fill the last byte.
+func PackBits(dst, samples []byte, depth int) {
+	perByte, mask := 8/depth, uint8(1<<depth-1)
+	for i := range ceil.Div(len(samples), perByte) {
+		group := samples[i*perByte : min((i+1)*perByte, len(samples))]
+		var packed uint8
+		for _, sample := range group {
+			packed = packed<<(depth&7) | sample&mask
+		}
+		dst[i] = packed << (8 - len(group)*depth)
 	}
 }
 

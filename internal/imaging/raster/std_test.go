@@ -8,7 +8,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"satchel/internal/imaging/raster"
+	"satchel/internal/imaging/raster/rastertest"
 )
 
 type subImager interface {
@@ -45,7 +45,7 @@ func TestFromStdShowsTheSamePicture(t *testing.T) {
 	for _, whole := range stdImages(image.Rect(0, 0, 41, 13)) {
 		for _, r := range []image.Rectangle{whole.Bounds(), image.Rect(4, 2, 39, 11), image.Rect(3, 1, 40, 12)} {
 			src := whole.(subImager).SubImage(r)
-			m := raster.FromStd(src).Convert(rgba)
+			m := rastertest.FromStd(src).Convert(rgba)
 			if m.Size() != r.Size() {
 				t.Fatalf("%T: size %v, want %v", src, m.Size(), r.Size())
 			}
@@ -65,7 +65,7 @@ func apart(a, b uint8) uint8 { return max(a, b) - min(a, b) }
 func TestFromStdCompletesThePalette(t *testing.T) {
 	src := image.NewPaletted(image.Rect(0, 0, 2, 1), color.Palette{color.NRGBA{R: 9, A: 1}})
 	src.Pix[1] = 5
-	m := raster.FromStd(src)
+	m := rastertest.FromStd(src)
 	if !m.Alpha || len(m.Palette) != 6 || m.Palette[0] != (color.NRGBA{R: 9, A: 1}) || m.Palette[5] != black {
 		t.Errorf("alpha %v, palette %v", m.Alpha, m.Palette)
 	}

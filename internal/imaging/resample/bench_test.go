@@ -14,7 +14,7 @@ func BenchmarkResample(b *testing.B) {
 	colour := translucent.Convert(rgb)
 	subsampled := colour.ToYCbCr(halved)
 	resize := func(m *raster.Image, width, height int) func() {
-		return func() { ResizeSubsampled(m, image.Pt(width, height), Whole(m.Size()), Lanczos, halved) }
+		return func() { ResizeSubsampled(m, image.Pt(width, height), wholeBox(m.Size()), Lanczos, halved) }
 	}
 	for _, c := range []struct {
 		name string

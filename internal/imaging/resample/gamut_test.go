@@ -22,9 +22,9 @@ func TestSubsampledColouredLinesAgreeWithPillowsRGB(t *testing.T) {
 		}
 	}
 	m, size := lines.ToYCbCr(image.Pt(2, 2)), image.Pt(80, 60)
-	want := rastertest.Pillow(t, resizeJob(m.Convert(rgb), size, Whole(m.Size()), Lanczos),
+	want := rastertest.Pillow(t, resizeJob(m.Convert(rgb), size, wholeBox(m.Size()), Lanczos),
 		rastertest.Job{Image: m.Convert(rgb), Expression: "im.rotate(17, Image.Resampling.BICUBIC, True, fillcolor='white')"})
-	for i, got := range []*raster.Image{Resize(m, size, Whole(m.Size()), Lanczos), Rotate(m, 17, true, Bicubic, white)} {
+	for i, got := range []*raster.Image{Resize(m, size, wholeBox(m.Size()), Lanczos), Rotate(m, 17, true, Bicubic, white)} {
 		if psnr := codectest.PSNR(got, want[i]); psnr < 48 || got.Layout != m.Layout {
 			t.Errorf("operation %d: %.1f dB in %+v", i, psnr, got.Layout)
 		}

@@ -88,7 +88,7 @@ func TestWholeOperationsAreTheSameWithoutKernels(t *testing.T) {
 	for _, layout := range []raster.Layout{rgb, rgba, deepGrey} {
 		m := noise(random, layout, image.Pt(701, 203))
 		for _, run := range []func() *raster.Image{
-			func() *raster.Image { return Resize(m, image.Pt(290, 310), Whole(m.Size()), Lanczos) },
+			func() *raster.Image { return Resize(m, image.Pt(290, 310), wholeBox(m.Size()), Lanczos) },
 			func() *raster.Image { return Rotate(m, 45, true, Lanczos, white) },
 		} {
 			var want *raster.Image

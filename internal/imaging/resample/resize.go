@@ -17,8 +17,8 @@ const MaxSide = 1 << 20
 // covers [x, x+1) by [y, y+1).
 type Box struct{ Left, Top, Right, Bottom float64 }
 
-// Whole returns the box around a picture of the given size.
-func Whole(size image.Point) Box { return Box{Right: float64(size.X), Bottom: float64(size.Y)} }
+// wholeBox returns the box around a picture of the given size.
+func wholeBox(size image.Point) Box { return Box{Right: float64(size.X), Bottom: float64(size.Y)} }
 
 // within cuts off what rounding has pushed outside a picture.
 func (b Box) within(size image.Point) Box {
@@ -39,7 +39,7 @@ func ResizeSubsampled(m *raster.Image, size image.Point, from Box, f Filter, sub
 	from = from.within(m.Size())
 	m = m.Convert(Layout(m.Layout, f))
 	switch {
-	case size == m.Size() && from == Whole(size):
+	case size == m.Size() && from == wholeBox(size):
 		return m.Subsample(subsampling)
 	case f == Nearest:
 		return resizeNearest(m.Subsample(fullChroma), size, from).Subsample(subsampling)
@@ -49,7 +49,7 @@ func ResizeSubsampled(m *raster.Image, size image.Point, from Box, f Filter, sub
 		stage := firstStage(m.Size(), size, from)
 		x, y := float64(stage.X)/float64(m.Width), float64(stage.Y)/float64(m.Height)
 		from = Box{from.Left * x, from.Top * y, from.Right * x, from.Bottom * y}
-		return ResizeSubsampled(Resize(m, stage, Whole(m.Size()), f), size, from, f, subsampling)
+		return ResizeSubsampled(Resize(m, stage, wholeBox(m.Size()), f), size, from, f, subsampling)
 	case widensTooMuch(m.Size(), size):
 		shorter := Resize(m, image.Pt(m.Width, size.Y), Box{0, from.Top, float64(m.Width), from.Bottom}, f)
 		return ResizeSubsampled(shorter, size, Box{from.Left, 0, from.Right, float64(size.Y)}, f, subsampling)

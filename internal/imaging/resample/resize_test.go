@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/jpeg"
 	"math/rand/v2"
-	"os"
 	"strings"
 	"testing"
 
@@ -44,7 +42,7 @@ func resizeJob(m *raster.Image, size image.Point, from Box, f Filter) rastertest
 // randomBox has edges on eighths of a pixel, which Pillow's float32 holds exactly.
 func randomBox(random *rand.Rand, size image.Point) Box {
 	if random.IntN(2) == 0 {
-		return Whole(size)
+		return wholeBox(size)
 	}
 	r := rastertest.Rect(random, size.Mul(8))
 	return Box{float64(r.Min.X) / 8, float64(r.Min.Y) / 8, float64(r.Max.X) / 8, float64(r.Max.Y) / 8}
@@ -85,7 +83,7 @@ func TestResizeInStagesAgreesWithPillow(t *testing.T) {
 func TestResizeOfDeepAndTranslucentPicturesAgreesWithPillow(t *testing.T) {
 	deep, translucent := codectest.Scene(deepGrey, 400, 90, 1), codectest.Scene(rgba, 400, 90, 1)
 	for _, size := range []image.Point{{37, 11}, {600, 100}} {
-		from := Whole(deep.Size())
+		from := wholeBox(deep.Size())
 		want := rastertest.Pillow(t, resizeJob(deep, size, from, Lanczos), resizeJob(translucent, size, from, Lanczos))
 		if d := rastertest.Distance(Resize(deep, size, from, Lanczos), want[0]); d > 1 {
 			t.Errorf("deep to %v is off by %d of 65535", size, d)
@@ -99,24 +97,15 @@ func TestResizeOfDeepAndTranslucentPicturesAgreesWithPillow(t *testing.T) {
 func TestResizeOfACutOutAgreesWithPillow(t *testing.T) {
 	m := noise(seeded(), rgb, image.Pt(12, 12)).Pad(image.Pt(24, 24), image.Pt(5, 6), color.NRGBA{G: 255})
 	size := image.Pt(17, 41)
-	want := rastertest.Pillow(t, resizeJob(m, size, Whole(m.Size()), Lanczos))[0]
-	if psnr := codectest.PSNR(Resize(m, size, Whole(m.Size()), Lanczos), want); psnr < 50 {
+	want := rastertest.Pillow(t, resizeJob(m, size, wholeBox(m.Size()), Lanczos))[0]
+	if psnr := codectest.PSNR(Resize(m, size, wholeBox(m.Size()), Lanczos), want); psnr < 50 {
 		t.Errorf("%.1f dB", psnr)
 	}
 }
 
 func photo(tb testing.TB, name string) *raster.Image {
 	tb.Helper()
-	file, err := os.Open(testenv.Corpus(tb, name))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	defer file.Close()
-	m, err := jpeg.Decode(file)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return raster.FromStd(m)
+	return rastertest.Read(tb, testenv.Corpus(tb, name))
 }
 
 func TestResizeOfSubsampledPhotosAgreesWithPillowsRGB(t *testing.T) {
@@ -126,10 +115,10 @@ func TestResizeOfSubsampledPhotosAgreesWithPillowsRGB(t *testing.T) {
 		var jobs []rastertest.Job
 		percents := []int{13, 40, 80, 130}
 		for _, percent := range percents {
-			jobs = append(jobs, resizeJob(m.Convert(rgb), m.Size().Mul(percent).Div(100), Whole(m.Size()), Lanczos))
+			jobs = append(jobs, resizeJob(m.Convert(rgb), m.Size().Mul(percent).Div(100), wholeBox(m.Size()), Lanczos))
 		}
 		for i, want := range rastertest.Pillow(t, jobs...) {
-			psnr := codectest.PSNR(Resize(m, want.Size(), Whole(m.Size()), Lanczos), want)
+			psnr := codectest.PSNR(Resize(m, want.Size(), wholeBox(m.Size()), Lanczos), want)
 			if t.Logf("%s at %d%%: %.1f dB", name, percents[i], psnr); psnr < 50 {
 				t.Error("too far from Pillow")
 			}
@@ -148,7 +137,7 @@ func TestChromaIsResizedAsIfUpsampledFirstAndDownsampledLast(t *testing.T) {
 		}
 		size, from, to, f := rastertest.Size(random, 30), randomBox(random, m.Size()), steps[i/4%4], filters[i/16%4]
 		want := Resize(m.Subsample(fullChroma), size, from, f).Subsample(to)
-		if size == m.Size() && from == Whole(size) {
+		if size == m.Size() && from == wholeBox(size) {
 			want = m.Subsample(to)
 		}
 		if d := rastertest.Distance(ResizeSubsampled(m, size, from, f, to), want); d > 2 {
@@ -180,7 +169,7 @@ func TestFlatStaysFlatAtAnyScale(t *testing.T) {
 		{{1, 1}, {300, 200}}, {{30000, 2}, {1, 1}}, {{2, 30000}, {3, 2}}, {{3, 20000}, {20000, 3}}, {{700, 500}, {333, 501}},
 	} {
 		for layout, fill := range map[raster.Layout]color.NRGBA{rgb: orange, rgba: faint, deepGrey: white} {
-			got := Resize(raster.NewFilled(layout, sizes[0], fill), sizes[1], Whole(sizes[0]), Lanczos)
+			got := Resize(raster.NewFilled(layout, sizes[0], fill), sizes[1], wholeBox(sizes[0]), Lanczos)
 			if d := rastertest.Distance(got, raster.NewFilled(layout, sizes[1], fill)); d != 0 {
 				t.Errorf("%+v from %v to %v is off by %d", layout, sizes[0], sizes[1], d)
 			}
@@ -194,7 +183,7 @@ func TestFaintColourKeepsItsPrecision(t *testing.T) {
 	for i := range faint.Planes[3].Pix {
 		faint.Planes[3].Pix[i] = 2
 	}
-	size, from := image.Pt(70, 50), Whole(opaque.Size())
+	size, from := image.Pt(70, 50), wholeBox(opaque.Size())
 	if d := rastertest.Distance(Resize(faint, size, from, Lanczos).Convert(rgb), Resize(opaque, size, from, Lanczos)); d > 1 {
 		t.Errorf("at alpha 2 the colours are off by %d", d)
 	}
@@ -206,7 +195,7 @@ func TestHiddenColourNeverShows(t *testing.T) {
 	for _, m := range []*raster.Image{m, m.Convert(raster.Layout{Model: raster.RGB, Alpha: true, Deep: true})} {
 		for _, f := range filters[:3] {
 			for _, got := range []*raster.Image{
-				Resize(m, image.Pt(17, 93), Whole(m.Size()), f), Rotate(m, 33, true, f, color.NRGBA{}),
+				Resize(m, image.Pt(17, 93), wholeBox(m.Size()), f), Rotate(m, 33, true, f, color.NRGBA{}),
 			} {
 				got = got.Convert(rgba)
 				for i, alpha := range got.Planes[3].Pix {

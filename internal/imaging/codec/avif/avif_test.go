@@ -14,6 +14,7 @@ import (
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
+	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
 )
 
@@ -90,11 +91,7 @@ func avifdec(t *testing.T, path string, args ...string) *raster.Image {
 	t.Helper()
 	out := filepath.Join(t.TempDir(), "out.png")
 	testenv.Run(t, "avifdec", append(args, "--png-compress", "0", path, out)...)
-	m, err := png.Decode(bytes.NewReader(testenv.Read(t, out)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return raster.FromStd(m)
+	return rastertest.Read(t, out)
 }
 
 // writePNG saves a grey or RGB picture.

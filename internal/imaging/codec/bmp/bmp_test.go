@@ -21,6 +21,7 @@ import (
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
+	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
 )
 
@@ -57,7 +58,7 @@ func TestEveryLayoutSurvivesWriting(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}
-			wantSame(t, name+" in x/image", raster.FromStd(std), m)
+			wantSame(t, name+" in x/image", rastertest.FromStd(std), m)
 			if width == 35 {
 				wantSame(t, name+" in Pillow", codectest.Pillow(t, testenv.Write(t, "out.bmp", file))[0], m)
 			}

@@ -29,7 +29,7 @@ func encode(ctx context.Context, w io.Writer, header codec.Header, frames codec.
 	case m.Model == raster.Bilevel || len(palette) <= 2:
 		bitCount, palette = 1, greys(2)
 		copy(palette, m.Palette)
-		pack = func(row []byte, y int) { packBits(row, m.Planes[0].Row(y)) }
+		pack = func(row []byte, y int) { raster.PackBits(row, m.Planes[0].Row(y), 1) }
 	}
 	head, err := headers(m, bitCount, palette, header.Meta.DPI)
 	if err != nil {
@@ -83,12 +83,4 @@ func headers(m *raster.Image, bitCount int, palette []color.NRGBA, resolution me
 		head = append(head, c.B, c.G, c.R, 0)
 	}
 	return head, nil
-}
-
-// packBits stores the lowest bit of each sample, the leftmost highest.
-func packBits(row, samples []byte) {
-	clear(row)
-	for x, sample := range samples {
-		row[x/8] |= sample & 1 << (7 - x%8)
-	}
 }

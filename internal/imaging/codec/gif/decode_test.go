@@ -21,6 +21,7 @@ import (
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
+	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
 )
 
@@ -31,7 +32,7 @@ func viewed(g *stdgif.GIF) []*raster.Image {
 	for i, m := range g.Image {
 		before := slices.Clone(screen.Pix)
 		imagedraw.Draw(screen, m.Rect, m, m.Rect.Min, imagedraw.Over)
-		frames = append(frames, raster.FromStd(screen))
+		frames = append(frames, rastertest.FromStd(screen))
 		switch g.Disposal[i] {
 		case stdgif.DisposalBackground:
 			imagedraw.Draw(screen, m.Rect, image.Transparent, image.Point{}, imagedraw.Src)

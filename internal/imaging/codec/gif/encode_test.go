@@ -138,7 +138,7 @@ func TestOtherProgramsPlayOurAnimations(t *testing.T) {
 func TestOnlyChangesAreStored(t *testing.T) {
 	first := codectest.Scene(rgb, 120, 90, 1)
 	canvas := raster.NewCanvas(rgb, 120, 90)
-	canvas.Restore(first)
+	canvas.Draw(first, image.Point{}, false)
 	region := image.Rect(30, 20, 40, 25)
 	canvas.Draw(codectest.Scene(rgb, 10, 5, 2), region.Min, false)
 	second := canvas.Snapshot()

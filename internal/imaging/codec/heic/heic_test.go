@@ -16,6 +16,7 @@ import (
 	"satchel/internal/imaging/codec/heif"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
+	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
 )
 
@@ -55,11 +56,7 @@ func heifConvert(t *testing.T, path string) *raster.Image {
 	t.Helper()
 	out := filepath.Join(t.TempDir(), "out.png")
 	testenv.Run(t, "heif-convert", path, out)
-	m, err := png.Decode(bytes.NewReader(testenv.Read(t, out)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return raster.FromStd(m)
+	return rastertest.Read(t, out)
 }
 
 func look(t *testing.T, what string, got, want *raster.Image, atLeast float64) {

@@ -199,21 +199,12 @@ func unpremultiply(m *raster.Image) {
 		bands.Rows(m.Height, m.Width, func(top, bottom int) {
 			for y := top; y < bottom; y++ {
 				if m.Deep {
-					divide(raster.Row[uint16](to, y), raster.Row[uint16](from, y), raster.Row[uint16](alpha, y))
+					raster.Unpremultiply(raster.Row[uint16](to, y), raster.Row[uint16](from, y), raster.Row[uint16](alpha, y))
 				} else {
-					divide(to.Row(y), from.Row(y), alpha.Row(y))
+					raster.Unpremultiply(to.Row(y), from.Row(y), alpha.Row(y))
 				}
 			}
 		})
 		m.Planes[i] = to
-	}
-}
-
-func divide[T raster.Sample](straight, premultiplied, alpha []T) {
-	white := uint32(^T(0))
-	for x, a := range alpha {
-		if a > 0 {
-			straight[x] = T(min((uint32(premultiplied[x])*white+uint32(a)/2)/uint32(a), white))
-		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
+	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
 )
 
@@ -79,7 +80,7 @@ func (s script) viewed() []*raster.Image {
 		before := slices.Clone(canvas.Pix)
 		src := &image.NRGBA64{Pix: samples(st.picture), Stride: 8 * st.picture.Width, Rect: image.Rectangle{Max: st.picture.Size()}}
 		draw.Draw(canvas, src.Rect.Add(st.at), src, image.Point{}, []draw.Op{draw.Src, draw.Over}[st.blend])
-		frames = append(frames, raster.FromStd(canvas))
+		frames = append(frames, rastertest.FromStd(canvas))
 		switch st.dispose {
 		case disposeBackground:
 			draw.Draw(canvas, src.Rect.Add(st.at), image.Transparent, image.Point{}, draw.Src)

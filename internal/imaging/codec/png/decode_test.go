@@ -16,6 +16,7 @@ import (
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
+	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
 )
 
@@ -92,7 +93,7 @@ func TestEveryVariantAgreesWithTheStandardLibrary(t *testing.T) {
 				t.Fatalf("%s: %v", name, err)
 			}
 			_, frames := codectest.Decode(t, Codec, file)
-			wantSame(t, name, frames[0], raster.FromStd(std))
+			wantSame(t, name, frames[0], rastertest.FromStd(std))
 			if got := frames[0].Layout; got.Alpha != (keyed || f.layout().Alpha) || got.Deep != (f.depth == 16) {
 				t.Errorf("%s: the layout is %+v", name, got)
 			}
@@ -110,7 +111,7 @@ func TestLargeInterlacedPicture(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, frames := codectest.Decode(t, Codec, file)
-	wantSame(t, "several batches a pass", frames[0], raster.FromStd(std))
+	wantSame(t, "several batches a pass", frames[0], rastertest.FromStd(std))
 }
 
 func TestPublicFiles(t *testing.T) {

@@ -1,7 +1,6 @@
 package png
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -86,7 +85,9 @@ func (e *encoder) writeFrame(ctx context.Context, index int, m *raster.Image) er
 		if m.Size() != e.previous.Size() || m.Layout != e.previous.Layout {
 			return fmt.Errorf("frame %d differs from the first in size or layout", index+1)
 		}
-		region = changedRegion(e.previous, m)
+		if region = m.ChangedSince(e.previous); region.Empty() {
+			region = image.Rect(0, 0, 1, 1) // a frame cannot be empty
+		}
 	}
 	e.previous = m
 	lines, palette := scanlinesOf(m.Crop(region))
@@ -158,38 +159,6 @@ func fraction(delay time.Duration) (numerator, denominator uint16) {
 	return uint16(math.Round(delay.Seconds())), 1
 }
 
-// changedRegion returns the bounds of the pixels in which two frames differ,
-// or one pixel if there are none: a frame cannot be empty.
-func changedRegion(before, after *raster.Image) image.Rectangle {
-	var region image.Rectangle
-	for i, plane := range after.Planes {
-		for y := range after.Height {
-			var left, right int
-			if after.Deep {
-				left, right = changedSpan(raster.Row[uint16](before.Planes[i], y), raster.Row[uint16](plane, y))
-			} else if a, b := before.Planes[i].Row(y), plane.Row(y); !bytes.Equal(a, b) {
-				left, right = changedSpan(a, b)
-			}
-			region = region.Union(image.Rect(left, y, right, y+1))
-		}
-	}
-	if region.Empty() {
-		return image.Rect(0, 0, 1, 1)
-	}
-	return region
-}
-
-func changedSpan[T raster.Sample](a, b []T) (left, right int) {
-	right = len(a)
-	for left < right && a[left] == b[left] {
-		left++
-	}
-	for left < right && a[right-1] == b[right-1] {
-		right--
-	}
-	return left, right
-}
-
 // scanlinesOf returns the rows that store m, and their palette if it is Indexed.
 func scanlinesOf(m *raster.Image) (scanlines, []color.NRGBA) {
 	lines := scanlines{format: format{greyscale, 8}, width: m.Width, height: m.Height, pack: m.PackRow}
@@ -214,7 +183,7 @@ func scanlinesOf(m *raster.Image) (scanlines, []color.NRGBA) {
 		lines.colour = greyscaleAlpha
 	}
 	if depth := lines.depth; depth < 8 {
-		lines.pack = func(row []byte, y int) { packBits(row, m.Planes[0].Row(y), depth) }
+		lines.pack = func(row []byte, y int) { raster.PackBits(row, m.Planes[0].Row(y), depth) }
 	}
 	return lines, palette
 }

@@ -20,6 +20,7 @@ import (
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
+	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
 )
 
@@ -82,7 +83,7 @@ func TestEveryLayoutSurvivesWriting(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}
-			wantSame(t, name+" in image/png", raster.FromStd(std), m)
+			wantSame(t, name+" in image/png", rastertest.FromStd(std), m)
 			paths = append(paths, testenv.Write(t, "still.png", file))
 		}
 	}
@@ -116,7 +117,7 @@ func TestBandsJoinIntoOneStream(t *testing.T) {
 		if err != nil {
 			t.Fatalf("effort %d: %v", effort, err)
 		}
-		wantSame(t, "image/png", raster.FromStd(std), m)
+		wantSame(t, "image/png", rastertest.FromStd(std), m)
 		_, frames := codectest.Decode(t, Codec, file)
 		wantSame(t, "our decoder", frames[0], m)
 		sizes[effort] = len(file)
@@ -153,7 +154,7 @@ func noise(random *rand.Rand, n int) []byte {
 // patched returns a copy of m with a part of another scene in it.
 func patched(m *raster.Image, region image.Rectangle) *raster.Image {
 	canvas := raster.NewCanvas(m.Layout, m.Width, m.Height)
-	canvas.Restore(m)
+	canvas.Draw(m, image.Point{}, false)
 	canvas.Draw(codectest.Scene(m.Layout, region.Dx(), region.Dy(), 9), region.Min, false)
 	return canvas.Snapshot()
 }

@@ -19,16 +19,3 @@ func (f format) unpack(m *raster.Image, y int, row []byte) {
 		dst[x] = (row[bit/8] << (bit % 8) >> ((8 - depth) % 8)) * scale
 	}
 }
-
-// packBits fills a scanline with the low 1, 2 or 4 bits of each sample.
-func packBits(row, samples []byte, depth int) {
-	perByte, mask := 8/depth, uint8(1<<depth-1)
-	for i := range row {
-		group := samples[i*perByte : min((i+1)*perByte, len(samples))]
-		var packed uint8
-		for _, sample := range group {
-			packed = packed<<(depth&7) | sample&mask
-		}
-		row[i] = packed << (8 - len(group)*depth)
-	}
-}

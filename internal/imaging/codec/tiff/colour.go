@@ -42,16 +42,11 @@ func invert[T raster.Sample](samples []T) {
 // unassociate divides premultiplied colours by their alpha.
 func unassociate[T raster.Sample](m *raster.Image) {
 	alpha, _ := m.AlphaPlane()
-	opaque := uint32(^T(0))
 	bands.Rows(m.Height, m.Width, func(top, bottom int) {
 		for _, plane := range m.Planes[:m.Model.Channels()] {
 			for y := top; y < bottom; y++ {
 				row := raster.Row[T](plane, y)
-				for x, sample := range raster.Row[T](alpha, y) {
-					if a := uint32(sample); a != 0 && a != opaque {
-						row[x] = T(min((uint32(row[x])*opaque+a/2)/a, opaque))
-					}
-				}
+				raster.Unpremultiply(row, row, raster.Row[T](alpha, y))
 			}
 		}
 	})

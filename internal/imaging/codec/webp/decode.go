@@ -72,7 +72,8 @@ func (b *bitstream) decode(ctx context.Context, withAlpha bool) (*raster.Image, 
 		if err != nil {
 			return nil, err
 		}
-		return raster.FromStd(pixels).Convert(raster.Layout{Model: raster.RGB, Alpha: withAlpha}), nil
+		m := raster.Unpack(raster.Layout{Model: raster.RGB, Alpha: true}, pixels.Rect.Size(), pixels.Pix, pixels.Stride)
+		return m.Convert(raster.Layout{Model: raster.RGB, Alpha: withAlpha}), nil
 	}
 
 	planes, err := vp8.Decode(ctx, b.data)

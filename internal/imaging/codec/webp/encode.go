@@ -1,7 +1,6 @@
 package webp
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -77,24 +76,7 @@ func changedArea(previous, m *raster.Image) image.Rectangle {
 	if previous == nil || previous.Subsampling != m.Subsampling {
 		return whole
 	}
-	var area image.Rectangle
-	for i, plane := range m.Planes {
-		step := m.Step(i)
-		for y := range plane.Height {
-			a, b := previous.Planes[i].Row(y), plane.Row(y)
-			if bytes.Equal(a, b) {
-				continue
-			}
-			left, right := 0, len(a)
-			for a[left] == b[left] {
-				left++
-			}
-			for a[right-1] == b[right-1] {
-				right--
-			}
-			area = area.Union(image.Rect(left*step.X, y*step.Y, right*step.X, (y+1)*step.Y))
-		}
-	}
+	area := m.ChangedSince(previous)
 	return image.Rect(area.Min.X&^1, area.Min.Y&^1, max(area.Max.X, 1), max(area.Max.Y, 1)).Intersect(whole)
 }
 

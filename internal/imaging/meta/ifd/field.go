@@ -24,7 +24,6 @@ const (
 	Undefined Type = 7
 	Offset    Type = 13 // a Long that points at a directory
 	Long8     Type = 16
-	Offset8   Type = 18
 	utf8      Type = 129 // Exif 3.0
 )
 

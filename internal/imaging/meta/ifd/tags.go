@@ -27,7 +27,6 @@ const (
 	PlanarConfiguration       Tag = 284
 	PageName                  Tag = 285
 	T4Options                 Tag = 292
-	T6Options                 Tag = 293
 	ResolutionUnit            Tag = 296
 	TransferFunction          Tag = 301
 	Software                  Tag = 305

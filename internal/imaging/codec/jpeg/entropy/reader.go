@@ -12,7 +12,7 @@ import (
 // The ways in which reading fails.
 var (
 	ErrShort   = errors.New("the coded pixels end too early")
-	ErrCorrupt = errors.New("the coded pixels are corrupt")
+	errCorrupt = errors.New("the coded pixels are corrupt")
 )
 
 // lookahead is how many bits one look-up decodes.
@@ -128,7 +128,7 @@ func (r *Reader) Err() error {
 	case r.position > 8*r.size:
 		return ErrShort
 	case r.corrupt:
-		return ErrCorrupt
+		return errCorrupt
 	}
 	return nil
 }

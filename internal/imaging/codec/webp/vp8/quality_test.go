@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"image"
 	"image/color"
-	"image/jpeg"
 	"math"
 	"math/rand/v2"
-	"os"
 	"strconv"
 	"testing"
 
@@ -17,25 +15,17 @@ import (
 	"golang.org/x/image/math/fixed"
 
 	"satchel/internal/imaging/raster"
+	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
 )
 
-func planesOf(m image.Image) Planes {
-	return Planes(raster.FromStd(m).Convert(raster.Layout{Model: raster.YCbCr}).Subsample(image.Pt(2, 2)).Planes)
+func planesOf(m *raster.Image) Planes {
+	return Planes(m.Convert(raster.Layout{Model: raster.YCbCr}).Subsample(image.Pt(2, 2)).Planes)
 }
 
 func photo(tb testing.TB, name string) Planes {
 	tb.Helper()
-	file, err := os.Open(testenv.Corpus(tb, name))
-	if err != nil {
-		tb.Fatal(err)
-	}
-	defer file.Close()
-	m, err := jpeg.Decode(file)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	return planesOf(m)
+	return planesOf(rastertest.Read(tb, testenv.Corpus(tb, name)))
 }
 
 // screenshot draws a window with lines of smoothed text.
@@ -56,7 +46,7 @@ func screenshot(testing.TB) Planes {
 	}
 	smoothed := image.NewRGBA(image.Rect(0, 0, 900, 600))
 	draw.CatmullRom.Scale(smoothed, smoothed.Rect, m, m.Rect, draw.Src, nil)
-	return planesOf(smoothed)
+	return planesOf(rastertest.FromStd(smoothed))
 }
 
 // ssim compares luma in windows of 8×8, in dB.

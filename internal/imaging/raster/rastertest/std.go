@@ -1,42 +1,60 @@
-package raster
+package rastertest
 
 import (
+	"bytes"
 	"image"
 	"image/color"
+	_ "image/jpeg" // for Read
+	_ "image/png"  // for Read
 	"slices"
+	"testing"
 
 	"satchel/internal/imaging/ceil"
+	"satchel/internal/imaging/raster"
+	"satchel/internal/testenv"
 )
 
-// FromStd returns a standard library image as an Image, sharing its memory
+// Read returns a PNG or JPEG file's picture as the standard library decodes it.
+func Read(tb testing.TB, path string) *raster.Image {
+	tb.Helper()
+	m, _, err := image.Decode(bytes.NewReader(testenv.Read(tb, path)))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return FromStd(m)
+}
+
+// FromStd returns a standard library image as a [raster.Image], sharing its memory
 // where it is already planar.
 //
 // The layout follows the type and not the pixels, so an opaque [image.RGBA]
 // still has alpha; a paletted image has it if an entry is not opaque. A type
 // that the standard library does not define becomes deep RGB with alpha.
-func FromStd(src image.Image) *Image {
+func FromStd(src image.Image) *raster.Image {
 	size := src.Bounds().Size()
 	switch src := src.(type) {
 	case *image.Gray:
-		return onePlane(Grey, size, src.Pix, src.Stride)
+		return onePlane(raster.Grey, size, src.Pix, src.Stride)
 	case *image.Gray16:
-		return unpacked(Layout{Model: Grey, Deep: true}, size, src.Pix, src.Stride)
+		return raster.Unpack(raster.Layout{Model: raster.Grey, Deep: true}, size, src.Pix, src.Stride)
 	case *image.Paletted:
 		return fromPaletted(src)
 	case *image.NRGBA:
-		return unpacked(Layout{Model: RGB, Alpha: true}, size, src.Pix, src.Stride)
+		return raster.Unpack(raster.Layout{Model: raster.RGB, Alpha: true}, size, src.Pix, src.Stride)
 	case *image.NRGBA64:
-		return unpacked(Layout{Model: RGB, Alpha: true, Deep: true}, size, src.Pix, src.Stride)
+		return raster.Unpack(raster.Layout{Model: raster.RGB, Alpha: true, Deep: true}, size, src.Pix, src.Stride)
 	case *image.RGBA:
-		return unpremultiply[uint8](unpacked(Layout{Model: RGB, Alpha: true}, size, src.Pix, src.Stride))
+		return unpremultiply[uint8](raster.Unpack(raster.Layout{Model: raster.RGB, Alpha: true}, size, src.Pix, src.Stride))
 	case *image.RGBA64:
-		return unpremultiply[uint16](unpacked(Layout{Model: RGB, Alpha: true, Deep: true}, size, src.Pix, src.Stride))
+		return unpremultiply[uint16](raster.Unpack(raster.Layout{Model: raster.RGB, Alpha: true, Deep: true}, size, src.Pix, src.Stride))
 	case *image.CMYK:
-		return unpacked(Layout{Model: CMYK}, size, src.Pix, src.Stride)
+		return raster.Unpack(raster.Layout{Model: raster.CMYK}, size, src.Pix, src.Stride)
 	case *image.YCbCr:
 		return fromYCbCr(src)
 	case *image.NYCbCrA:
-		return fromYCbCr(&src.YCbCr).withAlpha(planeOf(size, src.A, src.AStride))
+		m := fromYCbCr(&src.YCbCr)
+		m.Alpha, m.Planes = true, append(m.Planes, planeOf(size, src.A, src.AStride))
+		return m
 	}
 	known := image.NewNRGBA64(src.Bounds())
 	for y := known.Rect.Min.Y; y < known.Rect.Max.Y; y++ {
@@ -47,43 +65,29 @@ func FromStd(src image.Image) *Image {
 	return FromStd(known)
 }
 
-func planeOf(size image.Point, pix []uint8, stride int) Plane {
-	return Plane{Width: size.X, Height: size.Y, Stride: stride, Pix: pix}
+func planeOf(size image.Point, pix []uint8, stride int) raster.Plane {
+	return raster.Plane{Width: size.X, Height: size.Y, Stride: stride, Pix: pix}
 }
 
-func onePlane(model Model, size image.Point, pix []uint8, stride int) *Image {
-	planes := []Plane{planeOf(size, pix, stride)}
-	return &Image{Layout: Layout{Model: model}, Width: size.X, Height: size.Y, Planes: planes, Subsampling: fullChroma}
-}
-
-func unpacked(layout Layout, size image.Point, pix []uint8, stride int) *Image {
-	m := New(layout, size.X, size.Y)
-	eachRow(size.X, size.Y, func(y int) { m.UnpackRow(y, pix[y*stride:]) })
-	return m
+func onePlane(model raster.Model, size image.Point, pix []uint8, stride int) *raster.Image {
+	planes := []raster.Plane{planeOf(size, pix, stride)}
+	return &raster.Image{Layout: raster.Layout{Model: model}, Width: size.X, Height: size.Y, Planes: planes, Subsampling: image.Pt(1, 1)}
 }
 
 // unpremultiply divides the colours of a new RGB image by its alpha, in place.
-func unpremultiply[T Sample](m *Image) *Image {
-	if m.Opaque() {
-		return m
-	}
-	full := uint32(^T(0))
-	eachRow(m.Width, m.Height, func(y int) {
-		for _, plane := range m.Planes[:3] {
-			row := Row[T](plane, y)
-			for x, a := range Row[T](m.Planes[3], y) {
-				if a > 0 {
-					row[x] = T(min((uint32(row[x])*full+uint32(a)/2)/uint32(a), full))
-				}
-			}
+func unpremultiply[T raster.Sample](m *raster.Image) *raster.Image {
+	for _, plane := range m.Planes[:3] {
+		for y := range m.Height {
+			row := raster.Row[T](plane, y)
+			raster.Unpremultiply(row, row, raster.Row[T](m.Planes[3], y))
 		}
-	})
+	}
 	return m
 }
 
 // fromPaletted shows an index beyond the palette as black.
-func fromPaletted(src *image.Paletted) *Image {
-	m := onePlane(Indexed, src.Rect.Size(), src.Pix, src.Stride)
+func fromPaletted(src *image.Paletted) *raster.Image {
+	m := onePlane(raster.Indexed, src.Rect.Size(), src.Pix, src.Stride)
 	for _, c := range src.Palette[:min(len(src.Palette), 256)] {
 		entry, _ := color.NRGBAModel.Convert(c).(color.NRGBA)
 		m.Palette = append(m.Palette, entry)
@@ -97,22 +101,22 @@ func fromPaletted(src *image.Paletted) *Image {
 	return m
 }
 
-func fromYCbCr(src *image.YCbCr) *Image {
+func fromYCbCr(src *image.YCbCr) *raster.Image {
 	size, origin := src.Rect.Size(), src.Rect.Min
-	m := onePlane(YCbCr, size, src.Y, src.YStride)
+	m := onePlane(raster.YCbCr, size, src.Y, src.YStride)
 	if step, ok := subsamplingOf(src.SubsampleRatio); ok && origin.X%step.X == 0 && origin.Y%step.Y == 0 && min(origin.X, origin.Y) >= 0 {
 		chroma := ceil.DivPoint(size, step)
 		m.Planes = append(m.Planes, planeOf(chroma, src.Cb, src.CStride), planeOf(chroma, src.Cr, src.CStride))
 		m.Subsampling = step
 		return m
 	}
-	cb, cr := NewPlane(size.X, size.Y, false), NewPlane(size.X, size.Y, false)
-	eachRow(size.X, size.Y, func(y int) {
+	cb, cr := raster.NewPlane(size.X, size.Y, false), raster.NewPlane(size.X, size.Y, false)
+	for y := range size.Y {
 		for x := range size.X {
 			offset := src.COffset(origin.X+x, origin.Y+y)
 			cb.Row(y)[x], cr.Row(y)[x] = src.Cb[offset], src.Cr[offset]
 		}
-	})
+	}
 	m.Planes = append(m.Planes, cb, cr)
 	return m
 }
