@@ -16,9 +16,12 @@ import (
 // An endpoint is a host and port in one spelling, so that they can be compared.
 type endpoint struct{ host, port string }
 
-// parseEndpoint reads "host" or "host:port".
+// parseEndpoint reads "host", "host:port" or a URL.
 func parseEndpoint(text string) endpoint {
 	text = strings.TrimSpace(text)
+	if u, err := url.Parse(text); err == nil && u.Host != "" {
+		return endpointOf(u)
+	}
 	host, port, err := net.SplitHostPort(text)
 	if err != nil {
 		host = strings.Trim(text, "[]")

@@ -43,7 +43,7 @@ var (
 // A Config sets up a [Client]. The zero value trusts nothing, has no limit, and
 // uses this process's environment and the real network.
 type Config struct {
-	// Trusted hosts, each "host" for any port or "host:port", may have any address.
+	// Trusted hosts, each "host" for any port, "host:port" or a URL, may have any address.
 	Trusted []string
 	// Getenv reads HTTP_PROXY, HTTPS_PROXY, ALL_PROXY and NO_PROXY, in either case.
 	Getenv func(name string) string

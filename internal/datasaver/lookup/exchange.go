@@ -134,7 +134,7 @@ func (s *Session) explain(host string, err error) error {
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
-	if s.client.Remaining() <= 0 {
+	if errors.Is(err, safehttp.ErrLimit) || s.client.Remaining() <= 0 {
 		return ErrTraffic
 	}
 	if private, ok := errors.AsType[*safehttp.PrivateError](err); ok {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/url"
 	"os"
 	"runtime"
@@ -52,7 +53,7 @@ type Config struct {
 	Offline bool
 	// Remote says that the command runs on another machine or in a container.
 	Remote bool
-	// TrustedHosts, each "host" or "host:port", may have private addresses.
+	// TrustedHosts, each "host", "host:port" or a URL, may have private addresses.
 	TrustedHosts []string
 	// CacheDir is a folder for the cache alone. It is made when needed.
 	CacheDir string
@@ -181,9 +182,9 @@ func ReadFile(path string) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", path)
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("not a regular file")}
 	case info.Size() > maxFile:
-		return nil, fmt.Errorf("%s is over the limit of %d MB", path, maxFile/1_000_000)
+		return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("over the limit of %d MB", maxFile/1_000_000)}
 	}
 	// Opening must not wait if a pipe has just taken the file's place.
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -193,7 +194,7 @@ func ReadFile(path string) ([]byte, error) {
 	defer file.Close()
 	data := make([]byte, info.Size())
 	if _, err := io.ReadFull(file, data); err != nil {
-		return nil, fmt.Errorf("reading %s: %w", path, err)
+		return nil, &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	return data, nil
 }

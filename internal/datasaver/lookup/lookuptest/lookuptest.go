@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/netip"
 	"os"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -40,9 +39,10 @@ func Config(tb testing.TB, env map[string]string, trusted ...string) lookup.Conf
 	all := map[string]string{"HOME": tb.TempDir(), "PATH": os.Getenv("PATH")}
 	maps.Copy(all, env)
 	config := lookup.Config{
-		CacheDir: tb.TempDir(),
-		Timeout:  2 * time.Minute,
-		Network:  loopback{},
+		TrustedHosts: trusted,
+		CacheDir:     tb.TempDir(),
+		Timeout:      2 * time.Minute,
+		Network:      loopback{},
 		Getenv: func(name string) (string, bool) {
 			value, ok := all[name]
 			return value, ok
@@ -50,12 +50,6 @@ func Config(tb testing.TB, env map[string]string, trusted ...string) lookup.Conf
 	}
 	for name, value := range all {
 		config.Environ = append(config.Environ, name+"="+value)
-	}
-	for _, host := range trusted {
-		if _, rest, isURL := strings.Cut(host, "://"); isURL {
-			host, _, _ = strings.Cut(rest, "/")
-		}
-		config.TrustedHosts = append(config.TrustedHosts, host)
 	}
 	return config
 }
