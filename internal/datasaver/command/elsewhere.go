@@ -48,9 +48,9 @@ func (w *walker) ssh(args []string) bool {
 	return true
 }
 
-// ContainerOptions are those of docker, podman and nerdctl that take a value,
+// containerValued lists the options of docker, podman and nerdctl that take a value,
 // before and after the subcommands run, create and exec.
-const ContainerOptions = "--config -c --context -H --host -l --log-level --tlscacert --tlscert --tlskey --connection --url " +
+const containerValued = "--config -c --context -H --host -l --log-level --tlscacert --tlscert --tlskey --connection --url " +
 	"--root --runroot --storage-driver --namespace --add-host --annotation -a --attach --arch --authfile --blkio-weight " +
 	"--blkio-weight-device --cap-add --cap-drop --cgroup-parent --cgroupns --cgroups --cidfile --cpu-period --cpu-quota " +
 	"--cpu-rt-period --cpu-rt-runtime --cpu-shares --cpus --cpuset-cpus --cpuset-mems --detach-keys --device " +
@@ -64,7 +64,7 @@ const ContainerOptions = "--config -c --context -H --host -l --log-level --tlsca
 	"--uidmap --ulimit -u --user --userns --uts --variant -v --volume --volume-driver --volumes-from -w --workdir"
 
 func (w *walker) docker(args []string) bool {
-	o := Options{Valued: ContainerOptions}
+	o := Options{Valued: containerValued}
 	switch _, rest := split(o, args); first(rest, "") {
 	case "compose":
 		return w.compose(rest[1:])

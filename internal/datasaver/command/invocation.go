@@ -1,5 +1,9 @@
 // Package command reads shell text and says which programs it would run.
 // It executes nothing and uses no network.
+//
+// mvdan.cc/sh parses the text and works out braces, arithmetic, patterns and
+// formats. Field splitting and control flow are done here, because its expander
+// and interpreter have no notion of a value or a branch that is not known.
 package command
 
 import (
