@@ -110,7 +110,7 @@ func (d *download) resolve(s *lookup.Session) (repo, filter, error) {
 	}
 
 	r := repo{kind: cmp.Or(kind.Text, "model") + "s", id: d.repo.Text, revision: cmp.Or(revision.Text, defaultRevision)}
-	filenames := texts(d.filenames)
+	filenames := paths(d.filenames)
 	if uri, ok := strings.CutPrefix(d.repo.Text, uriScheme); ok {
 		named, path, err := parseURI(uri)
 		if err != nil {
@@ -133,7 +133,7 @@ func (d *download) resolve(s *lookup.Session) (repo, filter, error) {
 
 	switch {
 	case len(filenames) == 0:
-		return r, filter{include: texts(d.include), exclude: texts(d.exclude)}, nil
+		return r, filter{include: paths(d.include), exclude: paths(d.exclude)}, nil
 	case len(filenames) == 1 && !strings.HasSuffix(filenames[0], "/"):
 		// A lone name is fetched as it stands; several are patterns.
 		filenames[0] = strings.ReplaceAll(filenames[0], "[", "[[]")
@@ -149,10 +149,11 @@ func (d *download) variable(s *lookup.Session, name string) command.Word {
 	return command.Word{Text: s.Getenv(name)}
 }
 
-func texts(words []command.Word) []string {
+// paths returns words as the client reads them, with a backslash for a slash.
+func paths(words []command.Word) []string {
 	var all []string
 	for _, w := range words {
-		all = append(all, w.Text)
+		all = append(all, strings.ReplaceAll(w.Text, `\`, "/"))
 	}
 	return all
 }

@@ -17,9 +17,10 @@ const (
 	standardInput = "-"
 	// maxSteps bounds the files and service definitions that one project applies.
 	maxSteps = 5000
+	maxFile  = 1_000_000
 )
 
-var errTooLarge = fmt.Errorf("the project has over %d definitions, or nests them over %d deep", maxSteps, maxNesting)
+var errTooLarge = errors.New("the project has over 5,000 definitions, or nests them over 16 deep")
 
 // A document is one compose file. Attributes stay nodes, because most have
 // several forms and any may be tagged !reset or !override.
@@ -58,8 +59,19 @@ func (sc scope) path(n yaml.Node) string {
 	return filepath.Join(sc.dir, path)
 }
 
-// read returns a file. Its errors quote neither the file nor its path, since a
-// command can name any file and build the name from any variable.
+// readFile's errors complete a sentence. They, and those of read, quote neither
+// the file nor its path, which a command can build from any variable.
+func (l *loader) readFile(path string) ([]byte, error) {
+	text, err := l.session.ReadFile(path)
+	switch {
+	case err != nil:
+		return nil, errors.New("is missing or cannot be read")
+	case len(text) > maxFile:
+		return nil, errors.New("is over the limit of 1 MB")
+	}
+	return text, nil
+}
+
 func (l *loader) read(path string, sc scope) (*document, error) {
 	if l.steps++; l.steps > maxSteps || sc.depth > maxNesting {
 		return nil, errTooLarge
@@ -75,8 +87,8 @@ func (l *loader) read(path string, sc scope) (*document, error) {
 			return nil, errors.New("the compose file is known only once the command runs")
 		}
 		text = []byte(input.Text)
-	} else if text, err = l.session.ReadFile(path); err != nil {
-		return nil, errors.New("a compose file is missing or cannot be read")
+	} else if text, err = l.readFile(path); err != nil {
+		return nil, fmt.Errorf("a compose file %w", err)
 	}
 	doc := new(document)
 	if yaml.Unmarshal(text, doc) != nil || len(doc.Services)+len(doc.Include) == 0 && len(l.documents) == 0 {

@@ -3,6 +3,7 @@ package compose
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -103,9 +104,9 @@ func (l *loader) readEnvFiles(files []command.Word) (variables, error) {
 func (l *loader) withEnvFiles(outer variables, paths []string) (variables, error) {
 	vars, defined := outer, make(map[string]command.Word)
 	for _, path := range paths {
-		text, err := l.session.ReadFile(path)
+		text, err := l.readFile(path)
 		if err != nil {
-			return nil, errors.New("an environment file cannot be read")
+			return nil, fmt.Errorf("an environment file %w", err)
 		}
 		vars = outer.withFile(string(text), defined)
 	}

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// maxValue bounds a value after interpolation, which a few lines could otherwise double without end.
-	maxValue = 64 << 10
+	// maxValue is ample for names and paths, the only values that matter here. A
+	// few lines could otherwise double one without end.
+	maxValue = 2 << 10
 	// maxNesting bounds defaults within defaults, includes and extensions.
 	maxNesting = 16
 )
