@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -133,14 +132,18 @@ func (c clone) sizeOnGitHub(ctx context.Context, api gitHub, address remote) (fo
 	return size, nil
 }
 
-// isHub reports whether a repository is on Hugging Face, or on the user's mirror of it.
+// isHub reports whether a repository is on Hugging Face, or on the
+// user's own mirror of it, which it then trusts.
 func isHub(s *lookup.Session, address remote) bool {
-	mirror, ok := parseRemote(s.Getenv("HF_ENDPOINT"))
-	return address.host == "huggingface.co" || address.host == "hf.co" || ok && address.host == mirror.host
+	if mirror, ok := parseRemote(s.Getenv("HF_ENDPOINT")); ok && address.host == mirror.host {
+		s.Trust(mirror.origin())
+		return true
+	}
+	return address.host == "huggingface.co" || address.host == "hf.co"
 }
 
 func (c clone) sizeOnHub(ctx context.Context, s *lookup.Session, address remote) (forecast.Size, error) {
-	size, err := huggingface.RepoSize(ctx, s, fmt.Sprintf("%s/%s", address.origin(), address.path))
+	size, err := huggingface.RepoSize(ctx, s, address.origin()+"/"+address.path)
 	if err != nil {
 		return size, err
 	}

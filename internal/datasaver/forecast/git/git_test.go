@@ -158,7 +158,7 @@ func TestSize(t *testing.T) {
 		os.WriteFile(filepath.Join(dir, ".git", "config"), []byte(config), 0o644), os.WriteFile(filepath.Join(dir, "app.deb"), nil, 0o644)); err != nil {
 		t.Fatal(err)
 	}
-	s := lookuptest.Session(t, map[string]string{"GITHUB_API_URL": server.URL, "HF_ENDPOINT": server.URL, "GH_TOKEN": "hunter2"})
+	env := map[string]string{"GITHUB_API_URL": server.URL, "HF_ENDPOINT": server.URL, "GH_TOKEN": "hunter2"}
 	for text, want := range map[string]string{
 		"git clone https://github.com/o/r":                    "^110592 estimate .* cheaper: --depth 1",
 		"git clone https://me:hunter2@GitHub.com/o/r.git/":    "^110592 estimate",
@@ -198,7 +198,7 @@ func TestSize(t *testing.T) {
 		"gh release download v1 --archive zip":                "on demand",
 		"cd .. && gh release download v1":                     "not named",
 	} {
-		got := describe(t, s, strings.ReplaceAll(text, "HUB", server.URL), dir)
+		got := describe(t, lookuptest.Session(t, env), strings.ReplaceAll(text, "HUB", server.URL), dir)
 		if !regexp.MustCompile(want).MatchString(got) || strings.Contains(got, "hunter2") {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}

@@ -55,7 +55,7 @@ func cutFixed(pattern string) (_ globPart, rest string, ok bool) {
 		if pattern[0] == '}' || pattern[0] == ']' {
 			return globPart{}, "", false
 		}
-		if len(pattern) > 1 && pattern[0] == '\\' && strings.Contains("{}[]", pattern[1:2]) {
+		if len(pattern) > 1 && pattern[0] == '\\' && strings.ContainsAny(pattern[1:2], "{}[]") {
 			pattern = pattern[1:]
 		}
 		text = append(text, pattern[0])
