@@ -16,6 +16,7 @@ import (
 	"strings"
 	"testing"
 
+	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/meta/ifd"
 	"satchel/internal/testenv"
@@ -49,7 +50,7 @@ func tags(tb testing.TB, file []byte, options ...string) map[string]string {
 	tb.Helper()
 	args := append(strings.Fields("-j -n -a -G1 -e -all --File:all --System:all --ExifToolVersion --ThumbnailOffset --*Start"), options...)
 	var read []map[string]any
-	d := json.NewDecoder(bytes.NewReader(testenv.Run(tb, "exiftool", append(args, testenv.Write(tb, "file", file))...)))
+	d := json.NewDecoder(bytes.NewReader(codectest.Exiftool(tb, append(args, testenv.Write(tb, "file", file))...)))
 	d.UseNumber()
 	if err := d.Decode(&read); err != nil {
 		tb.Fatal(err)

@@ -50,42 +50,6 @@ func TestEngine(t *testing.T) {
 	}
 }
 
-// look fails the test unless two pictures are alike to a PSNR.
-func look(t *testing.T, what string, got, want *raster.Image, atLeast float64) {
-	t.Helper()
-	if psnr := codectest.PSNR(got, want); psnr < atLeast {
-		t.Errorf("%s: %.1f dB, want %.0f (sizes %v and %v)", what, psnr, atLeast, got.Size(), want.Size())
-	}
-}
-
-// pillow returns the frames of several files as Pillow's libavif decodes them.
-func pillow(t *testing.T, paths ...string) [][]*raster.Image {
-	t.Helper()
-	out := testenv.Python(t, `
-import sys
-from PIL import Image, ImageSequence
-out = sys.stdout.buffer
-for path in sys.argv[1:]:
-    image = Image.open(path)
-    out.write(b"".join(n.to_bytes(2, "big") for n in (image.n_frames, *image.size)))
-    for frame in ImageSequence.Iterator(image):
-        out.writelines(band.tobytes() for band in frame.convert("RGBA").split())
-`, paths...)
-	next := func() int { n := int(out[0])<<8 | int(out[1]); out = out[2:]; return n }
-	files := make([][]*raster.Image, len(paths))
-	for i := range files {
-		count, width, height := next(), next(), next()
-		for range count {
-			m := raster.New(rgba, width, height)
-			for _, plane := range m.Planes {
-				out = out[copy(plane.Pix, out):]
-			}
-			files[i] = append(files[i], m)
-		}
-	}
-	return files
-}
-
 // avifdec returns a frame as the avifdec program decodes it.
 func avifdec(t *testing.T, path string, args ...string) *raster.Image {
 	t.Helper()
@@ -117,17 +81,11 @@ func avifenc(t *testing.T, args string, inputs ...string) string {
 	return out
 }
 
-// firstError returns what stops a file from being read.
-func firstError(t *testing.T, c *codec.Codec, file []byte) error {
+// pillow returns the frames of each file.
+func pillow(t *testing.T, paths ...string) (files [][]*raster.Image) {
 	t.Helper()
-	picture, err := c.Open(file)
-	if err != nil {
-		return err
+	for _, path := range paths {
+		files = append(files, codectest.Pillow(t, path))
 	}
-	for _, err := range picture.Decode(t.Context(), 1) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return files
 }

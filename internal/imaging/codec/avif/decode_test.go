@@ -72,9 +72,9 @@ func TestVariantsAgreeWithPillowAndAvifdec(t *testing.T) {
 			if strings.Contains(v.args, "1/1/1") {
 				atLeast = 42
 			}
-			look(t, v.args+" against Pillow", got[0], byPillow[i][0], atLeast)
+			codectest.WantLike(t, v.args+" against Pillow", got[0], byPillow[i][0], atLeast)
 			if !strings.Contains(v.args, "400 -r limited") { // avifdec leaves grey in limited range
-				look(t, v.args+" against avifdec", got[0], byAvifdec[i], atLeast)
+				codectest.WantLike(t, v.args+" against avifdec", got[0], byAvifdec[i], atLeast)
 			}
 		}
 	})
@@ -102,7 +102,7 @@ func TestSequenceHeaderStandsInForColr(t *testing.T) {
 		eachEngine(t, func(t *testing.T, c *codec.Codec) {
 			_, want := codectest.Decode(t, c, file)
 			header, got := codectest.Decode(t, c, bytes.ReplaceAll(file, []byte("colrnclx"), []byte("freenclx")))
-			look(t, "without colr", got[0], want[0], math.Inf(1))
+			codectest.WantLike(t, "without colr", got[0], want[0], math.Inf(1))
 			if !bytes.Equal(header.Meta.ICC, icc.ForCICP(12, 13)) || header.Meta.ICC == nil {
 				t.Error("Display P3 got no profile")
 			}
@@ -131,7 +131,7 @@ func TestTransformsAreReportedNotApplied(t *testing.T) {
 			paths = append(paths, avifenc(t, fmt.Sprintf("-d 8 -y 444 --irot %d %s", angle, mirror), input))
 		}
 	}
-	want := strings.Fields(string(testenv.Python(t, `
+	want := strings.Fields(string(codectest.Python(t, `
 import sys
 from PIL import Image
 print(*(Image.open(path).getexif().get(274, 1) for path in sys.argv[1:]))`, paths...)))
@@ -141,10 +141,10 @@ print(*(Image.open(path).getexif().get(274, 1) for path in sys.argv[1:]))`, path
 			if o := strconv.Itoa(int(header.Frames[0].Orientation)); o != want[i] {
 				t.Errorf("file %d has the orientation %s, and %s in Pillow", i, o, want[i])
 			}
-			look(t, "turned", got[0], stored, 38)
+			codectest.WantLike(t, "turned", got[0], stored, 38)
 		}
 		_, got := codectest.Decode(t, c, testenv.Read(t, avifenc(t, "-d 8 -y 444 --crop 5,2,21,10 --irot 1", input)))
-		look(t, "cropped", got[0], stored.Crop(image.Rect(5, 2, 26, 12)), 38)
+		codectest.WantLike(t, "cropped", got[0], stored.Crop(image.Rect(5, 2, 26, 12)), 38)
 	})
 }
 
@@ -161,14 +161,14 @@ func interCoded(t *testing.T) string {
 
 func TestSequence(t *testing.T) {
 	path := interCoded(t)
-	want := pillow(t, path)[0]
+	want := codectest.Pillow(t, path)
 	eachEngine(t, func(t *testing.T, c *codec.Codec) {
 		header, got := codectest.Decode(t, c, testenv.Read(t, path))
 		if len(got) != 5 {
 			t.Fatalf("got %d frames", len(got))
 		}
 		for i, frame := range header.Frames {
-			look(t, fmt.Sprint("frame ", i), got[i], want[i], 48)
+			codectest.WantLike(t, fmt.Sprint("frame ", i), got[i], want[i], 48)
 			if frame.Delay != time.Duration(i+1)*20*time.Millisecond {
 				t.Errorf("frame %d lasts %v", i, frame.Delay)
 			}
@@ -204,7 +204,7 @@ func TestLaterDamageSparesTheFirstFrame(t *testing.T) {
 		if _, err := codec.First(picture.Decode(t.Context(), 1)); err != nil {
 			t.Error(err)
 		}
-		if firstError(t, c, file) == nil {
+		if codectest.FirstError(t.Context(), c, file) == nil {
 			t.Error("a zeroed frame was passed over")
 		}
 	})
@@ -245,7 +245,7 @@ func TestDamagedDataIsAnError(t *testing.T) {
 			if err := f.Write(&file); err != nil {
 				t.Fatal(err)
 			}
-			if firstError(t, c, file.Bytes()) == nil {
+			if codectest.FirstError(t.Context(), c, file.Bytes()) == nil {
 				t.Errorf("%s: no error", name)
 			}
 		}
@@ -253,10 +253,10 @@ func TestDamagedDataIsAnError(t *testing.T) {
 		if _, err := c.Open(cut); err != nil {
 			t.Errorf("a file cut in its data is not described: %v", err)
 		}
-		if err := firstError(t, c, cut); !errors.Is(err, codec.ErrTruncated) {
+		if err := codectest.FirstError(t.Context(), c, cut); !errors.Is(err, codec.ErrTruncated) {
 			t.Errorf("cut: got %v", err)
 		}
-		if err := firstError(t, c, append(slices.Clone(sound), "trailing bytes"...)); err != nil {
+		if err := codectest.FirstError(t.Context(), c, append(slices.Clone(sound), "trailing bytes"...)); err != nil {
 			t.Errorf("trailing bytes: %v", err)
 		}
 	})
@@ -306,7 +306,7 @@ func TestCorpus(t *testing.T) {
 				t.Errorf("%s: got %s, want %s", row[0], got, want)
 			}
 			for j, frame := range frames {
-				look(t, fmt.Sprint(row[0], " frame ", j), frame, judged[i][j], 44)
+				codectest.WantLike(t, fmt.Sprint(row[0], " frame ", j), frame, judged[i][j], 44)
 			}
 		}
 	})

@@ -69,7 +69,7 @@ func TestStills(t *testing.T) {
 			}
 			for reader, got := range map[string]*raster.Image{"Pillow": judged[0], "avifdec": avifdec(t, paths[i]), "us": ours[0]} {
 				// Without alpha, so that colour wrongly divided by it shows.
-				look(t, name+" read by "+reader, got.Convert(rgb), want.Convert(rgb), 35)
+				codectest.WantLike(t, name+" read by "+reader, got.Convert(rgb), want.Convert(rgb), 35)
 				if !sameAlpha(got, want) {
 					t.Errorf("%s read by %s: alpha is not exact", name, reader)
 				}
@@ -98,7 +98,7 @@ func TestQualityAndEffort(t *testing.T) {
 	eachEngine(t, func(t *testing.T, c *codec.Codec) {
 		encode := func(quality, effort int) (file []byte, note string) {
 			var w bytes.Buffer
-			notes, err := c.Encode(t.Context(), &w, codectest.Describe(m), codec.One(func() (*raster.Image, error) { return m, nil }),
+			notes, err := c.Encode(t.Context(), &w, codectest.Describe(m), codectest.Frames(m),
 				codec.Options{Quality: quality, Effort: effort})
 			if err != nil {
 				t.Fatal(err)
@@ -128,7 +128,7 @@ const titleXMP = `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http:/
 	`<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Label="Walk"/></rdf:RDF></x:xmpmeta>`
 
 func TestMetadataAndOrientation(t *testing.T) {
-	profile := testenv.Python(t, `
+	profile := codectest.Python(t, `
 import sys
 from PIL import ImageCms
 sys.stdout.buffer.write(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())`)
@@ -148,7 +148,7 @@ sys.stdout.buffer.write(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 			want = append(want, fmt.Sprintf("%d Ann %d %d", o, len(titleXMP), len(profile)))
 		}
 	}
-	got := testenv.Python(t, `
+	got := codectest.Python(t, `
 import sys
 from PIL import Image
 for image in map(Image.open, sys.argv[1:]):
@@ -157,7 +157,7 @@ for image in map(Image.open, sys.argv[1:]):
 	if lines := strings.Split(strings.TrimSpace(string(got)), "\n"); !slices.Equal(lines, want) {
 		t.Errorf("Pillow read %q, want %q", lines, want)
 	}
-	tags := testenv.Run(t, "exiftool", "-q", "-T", "-Artist", "-Label", "-ColorSpaceData", "-Warning", paths[0], paths[8])
+	tags := codectest.Exiftool(t, "-q", "-T", "-Artist", "-Label", "-ColorSpaceData", "-Warning", paths[0], paths[8])
 	if want := strings.Repeat("Ann\tWalk\tRGB\t-\n", 2); string(tags) != want {
 		t.Errorf("exiftool read %q", tags)
 	}
@@ -179,16 +179,16 @@ func TestAnimation(t *testing.T) {
 				if frame.Delay != header.Frames[i].Delay || got.Plays != header.Plays {
 					t.Errorf("frame %d lasts %v in %d plays, want %d", i, frame.Delay, got.Plays, header.Plays)
 				}
-				look(t, "our frame", ours[i], frames[i], 35)
+				codectest.WantLike(t, "our frame", ours[i], frames[i], 35)
 			}
 			path = testenv.Write(t, "out.avif", file)
 		}
-		judged := pillow(t, path)[0]
+		judged := codectest.Pillow(t, path)
 		for i, want := range frames {
-			look(t, "Pillow's frame", judged[i], want, 35)
-			look(t, "avifdec's frame", avifdec(t, path, "--index", strconv.Itoa(i)), want, 35)
+			codectest.WantLike(t, "Pillow's frame", judged[i], want, 35)
+			codectest.WantLike(t, "avifdec's frame", avifdec(t, path, "--index", strconv.Itoa(i)), want, 35)
 		}
-		delays := testenv.Python(t, `
+		delays := codectest.Python(t, `
 import sys
 from PIL import Image, ImageSequence
 print([f.load() and f.info["duration"] for f in ImageSequence.Iterator(Image.open(sys.argv[1]))])`, path)
@@ -221,11 +221,11 @@ func TestGrid(t *testing.T) {
 			t.Fatal(err)
 		}
 		path := testenv.Write(t, "out.avif", file.Bytes())
-		look(t, "Pillow", pillow(t, path)[0][0], m, 36)
-		look(t, "avifdec", avifdec(t, path), m, 36)
+		codectest.WantLike(t, "Pillow", codectest.Pillow(t, path)[0], m, 36)
+		codectest.WantLike(t, "avifdec", avifdec(t, path), m, 36)
 		eachEngine(t, func(t *testing.T, c *codec.Codec) {
 			_, ours := codectest.Decode(t, c, file.Bytes())
-			look(t, "us", ours[0], m, 36)
+			codectest.WantLike(t, "us", ours[0], m, 36)
 		})
 	}
 }
@@ -233,12 +233,12 @@ func TestGrid(t *testing.T) {
 func TestLargePictureBecomesAGrid(t *testing.T) {
 	m := raster.New(rgb, 2100, 2000)
 	var file bytes.Buffer
-	notes, err := encode(t.Context(), embedded{}, &file, codectest.Describe(m), codec.One(func() (*raster.Image, error) { return m, nil }),
+	notes, err := encode(t.Context(), embedded{}, &file, codectest.Describe(m), codectest.Frames(m),
 		codec.Options{Quality: 50, Effort: 0})
 	if err != nil || len(notes) != 2 || !strings.Contains(notes[1], "grid of 3x2") {
 		t.Fatalf("got %q, %v", notes, err)
 	}
-	if got := pillow(t, testenv.Write(t, "out.avif", file.Bytes()))[0][0]; got.Size() != m.Size() {
+	if got := codectest.Pillow(t, testenv.Write(t, "out.avif", file.Bytes()))[0]; got.Size() != m.Size() {
 		t.Errorf("Pillow read %v", got.Size())
 	}
 }
@@ -265,7 +265,7 @@ func TestSplit(t *testing.T) {
 
 func TestEncodeStops(t *testing.T) {
 	m := codectest.Scene(rgb, 16, 16, 1)
-	one := codec.One(func() (*raster.Image, error) { return m, nil })
+	one := codectest.Frames(m)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	eachEngine(t, func(t *testing.T, c *codec.Codec) {

@@ -68,7 +68,7 @@ func TestEveryLayoutSurvivesWriting(t *testing.T) {
 
 func TestResolutionAndNotes(t *testing.T) {
 	m := codectest.Scene(raster.Layout{Model: raster.RGB}, 3, 3, 1)
-	header, one := codectest.Describe(m), codec.One(func() (*raster.Image, error) { return m, nil })
+	header, one := codectest.Describe(m), codectest.Frames(m)
 	header.Meta.DPI = meta.DPI{X: 300, Y: 72}
 	var file bytes.Buffer
 	notes, err := Codec.Encode(t.Context(), &file, header, one, codec.Options{Effort: 3})
@@ -83,7 +83,7 @@ func TestResolutionAndNotes(t *testing.T) {
 	if _, err := Codec.Encode(cancelled, io.Discard, header, one, usual); !errors.Is(err, context.Canceled) {
 		t.Errorf("when cancelled: %v", err)
 	}
-	out := testenv.Run(t, "exiftool", "-s3", "-PixelsPerMeterX", "-PixelsPerMeterY", testenv.Write(t, "dpi.bmp", file.Bytes()))
+	out := codectest.Exiftool(t, "-s3", "-PixelsPerMeterX", "-PixelsPerMeterY", testenv.Write(t, "dpi.bmp", file.Bytes()))
 	if string(out) != "11811\n2835\n" {
 		t.Errorf("exiftool reads %q", out)
 	}
@@ -187,7 +187,7 @@ func TestVariants(t *testing.T) {
 			paths, wants = append(paths, testenv.Write(t, "variant.bmp", v.file())), append(wants, frames[0].Mode()+" "+want)
 		}
 	}
-	out := testenv.Python(t, `
+	out := codectest.Python(t, `
 import sys
 from PIL import Image
 for m in map(Image.open, sys.argv[1:]):
@@ -217,14 +217,6 @@ func TestPublicFile(t *testing.T) {
 	wantSame(t, path, frames[0], codectest.Pillow(t, path)[0])
 }
 
-func decodeError(tb testing.TB, file []byte) error {
-	p, err := Codec.Open(file)
-	if err == nil {
-		_, err = codec.First(p.Decode(tb.Context(), 1))
-	}
-	return err
-}
-
 func TestRefusals(t *testing.T) {
 	for want, v := range map[string]variant{
 		"wraps a JPEG or PNG":  {header: 40, compression: biPNG},
@@ -233,7 +225,7 @@ func TestRefusals(t *testing.T) {
 		"select no colour":     {header: 108, bitCount: 16, compression: biBitFields, pixels: strings.Repeat("00", 16)},
 		"runs off the picture": {header: 40, bitCount: 8, compression: biRLE8, pixels: "ff01 0000 0301 0001"},
 	} {
-		if err := decodeError(t, v.file()); err == nil || !strings.Contains(err.Error(), want) {
+		if err := codectest.FirstError(t.Context(), Codec, v.file()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -248,7 +240,7 @@ func TestDamagedFiles(t *testing.T) {
 		codectest.Damage(t, Codec, file)
 		const padding = 3 // the most that follows the last pixel
 		for n := fileHeaderBytes + 4; n < len(file)-padding; n++ {
-			if err := decodeError(t, file[:n]); !errors.Is(err, codec.ErrTruncated) {
+			if err := codectest.FirstError(t.Context(), Codec, file[:n]); !errors.Is(err, codec.ErrTruncated) {
 				t.Errorf("%s cut at %d: %v", name, n, err)
 			}
 		}

@@ -1,10 +1,10 @@
 // Package codectest holds what the tests of every codec share: pictures to
-// encode, Pillow as a judge, and the checks of the [codec.Codec] contract.
+// encode, Pillow and exiftool as judges, and the checks of the [codec.Codec] contract.
 package codectest
 
 import (
 	"bytes"
-	"image"
+	"context"
 	"image/color"
 	"math"
 	"math/rand/v2"
@@ -15,7 +15,6 @@ import (
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
-	"satchel/internal/testenv"
 )
 
 // Scene returns a repeatable picture with slopes, an edge and a little grain.
@@ -66,18 +65,22 @@ func Describe(frames ...*raster.Image) codec.Header {
 	return header
 }
 
-// Encode returns the file that c writes for frames.
-func Encode(tb testing.TB, c *codec.Codec, header codec.Header, options codec.Options, frames ...*raster.Image) []byte {
-	tb.Helper()
-	var file bytes.Buffer
-	_, err := c.Encode(tb.Context(), &file, header, func(yield func(*raster.Image, error) bool) {
+// Frames yields the given pictures.
+func Frames(frames ...*raster.Image) codec.Frames {
+	return func(yield func(*raster.Image, error) bool) {
 		for _, m := range frames {
 			if !yield(m, nil) {
 				return
 			}
 		}
-	}, options)
-	if err != nil {
+	}
+}
+
+// Encode returns the file that c writes for frames.
+func Encode(tb testing.TB, c *codec.Codec, header codec.Header, options codec.Options, frames ...*raster.Image) []byte {
+	tb.Helper()
+	var file bytes.Buffer
+	if _, err := c.Encode(tb.Context(), &file, header, Frames(frames...), options); err != nil {
 		tb.Fatalf("encoding %s: %v", c.Name, err)
 	}
 	return file.Bytes()
@@ -95,6 +98,20 @@ func Decode(tb testing.TB, c *codec.Codec, file []byte) (codec.Header, []*raster
 		tb.Fatalf("decoding %s: %v", c.Name, err)
 	}
 	return picture.Header, frames
+}
+
+// FirstError returns the error that opening a file or decoding its frames ends in, if any.
+func FirstError(ctx context.Context, c *codec.Codec, file []byte) error {
+	p, err := c.Open(file)
+	if err != nil {
+		return err
+	}
+	for _, err := range p.Decode(ctx, 1) {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // decodeAll fails the test if the frames are not the ones that the header promised.
@@ -169,32 +186,6 @@ func Damage(tb testing.TB, c *codec.Codec, file []byte) {
 	}
 }
 
-// Pillow returns a file's frames as Pillow decodes them to 8-bit RGBA.
-func Pillow(tb testing.TB, path string) []*raster.Image {
-	tb.Helper()
-	out := bytes.NewBuffer(testenv.Python(tb, `
-import sys
-from PIL import Image, ImageSequence
-for frame in ImageSequence.Iterator(Image.open(sys.argv[1])):
-    frame.load()
-    if frame.mode.startswith("I;16"):
-        frame = frame.convert("I").point(lambda v: v / 257 + 0.5)
-    sys.stdout.buffer.write(b"".join(side.to_bytes(3, "big") for side in frame.size))
-    sys.stdout.buffer.writelines(band.tobytes() for band in frame.convert("RGBA").split())
-`, path))
-	side := func() int { b := out.Next(3); return int(b[0])<<16 | int(b[1])<<8 | int(b[2]) }
-	var frames []*raster.Image
-	for out.Len() > 0 {
-		size := image.Pt(side(), side())
-		m := raster.New(raster.Layout{Model: raster.RGB, Alpha: true}, size.X, size.Y)
-		for _, plane := range m.Planes {
-			copy(plane.Pix, out.Next(len(plane.Pix)))
-		}
-		frames = append(frames, m)
-	}
-	return frames
-}
-
 // PSNR compares how two pictures look, in dB: infinite if they look the same,
 // zero if their sizes differ. Colour hidden under transparency does not count.
 func PSNR(a, b *raster.Image) float64 {
@@ -203,19 +194,29 @@ func PSNR(a, b *raster.Image) float64 {
 	}
 	rgba := raster.Layout{Model: raster.RGB, Alpha: true}
 	a, b = a.Convert(rgba), b.Convert(rgba)
-	var colour, alpha float64
+	var colour, alpha int // sums of squares, those of colour times 255²
 	for y := range a.Height {
 		alphaA, alphaB := a.Planes[3].Row(y), b.Planes[3].Row(y)
 		for x := range alphaA {
-			alpha += math.Pow(float64(alphaA[x])-float64(alphaB[x]), 2)
+			diff := int(alphaA[x]) - int(alphaB[x])
+			alpha += diff * diff
 		}
 		for i := range 3 {
 			rowB := b.Planes[i].Row(y)
 			for x, sample := range a.Planes[i].Row(y) {
-				diff := float64(int(sample)*int(alphaA[x])-int(rowB[x])*int(alphaB[x])) / 255
+				diff := int(sample)*int(alphaA[x]) - int(rowB[x])*int(alphaB[x])
 				colour += diff * diff
 			}
 		}
 	}
-	return 10 * math.Log10(255*255*float64(3*a.Width*a.Height)/(colour+alpha))
+	return 10 * math.Log10(255*255*float64(3*a.Width*a.Height)/(float64(colour)/(255*255)+float64(alpha)))
+}
+
+// look fails the test unless two pictures are alike to a PSNR.
+// WantLike checks that the [PSNR] of two pictures reaches a number of dB.
+func WantLike(tb testing.TB, what string, got, want *raster.Image, atLeast float64) {
+	tb.Helper()
+	if psnr := PSNR(got, want); psnr < atLeast {
+		tb.Errorf("%s: %.1f dB, want %.0f (sizes %v and %v)", what, psnr, atLeast, got.Size(), want.Size())
+	}
 }

@@ -130,7 +130,7 @@ func TestExpandAgreesWithTheStandardLibrary(t *testing.T) {
 
 func TestFilesFromOtherPrograms(t *testing.T) {
 	dir := t.TempDir()
-	testenv.Python(t, `
+	codectest.Python(t, `
 import sys
 from PIL import Image, ImageDraw
 frames = []
@@ -231,19 +231,6 @@ func TestHarmlessFlaws(t *testing.T) {
 	}
 }
 
-func decodeError(ctx context.Context, file []byte) error {
-	p, err := Codec.Open(file)
-	if err != nil {
-		return err
-	}
-	for _, err := range p.Decode(ctx, 1) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func TestDamageIsAnError(t *testing.T) {
 	screen, red := image.Pt(3, 2), block(image.Rect(0, 0, 3, 2), 1)
 	for want, blocks := range map[string][][]byte{
@@ -254,13 +241,13 @@ func TestDamageIsAnError(t *testing.T) {
 		"on a screen of 3x2":       {red, block(image.Rect(0, 0, 60000, 60000), 1)},
 		"holds no picture":         {},
 	} {
-		if err := decodeError(t.Context(), handMade(screen, blocks...)); err == nil || !strings.Contains(err.Error(), want) {
+		if err := codectest.FirstError(t.Context(), Codec, handMade(screen, blocks...)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := decodeError(cancelled, handMade(screen, red)); !errors.Is(err, context.Canceled) {
+	if err := codectest.FirstError(cancelled, Codec, handMade(screen, red)); !errors.Is(err, context.Canceled) {
 		t.Errorf("when cancelled: %v", err)
 	}
 }
@@ -269,7 +256,7 @@ func TestTruncationIsReported(t *testing.T) {
 	file := write(t, codectest.Scene(rgb, 12, 9, 1), codectest.Scene(rgb, 12, 9, 2))
 	accepted := 0
 	for n := len("GIF89a"); n < len(file); n++ {
-		if err := decodeError(t.Context(), file[:n]); err == nil {
+		if err := codectest.FirstError(t.Context(), Codec, file[:n]); err == nil {
 			accepted++
 		} else if !errors.Is(err, codec.ErrTruncated) {
 			t.Fatalf("cut at %d: %v", n, err)
@@ -298,7 +285,7 @@ func TestOpenIsLightOnManyFrames(t *testing.T) {
 func TestXMPFromExiftool(t *testing.T) {
 	m := codectest.Scene(rgb, 12, 9, 1)
 	path := testenv.Write(t, "tagged.gif", write(t, m, m))
-	testenv.Run(t, "exiftool", "-overwrite_original", "-XMP:City=Atlantis", "-XMP:Title=Kept", "-Comment=hello", path)
+	codectest.Exiftool(t, "-overwrite_original", "-XMP:City=Atlantis", "-XMP:Title=Kept", "-Comment=hello", path)
 	file := testenv.Read(t, path)
 	header, frames := codectest.Decode(t, Codec, file)
 	if xmp := header.Meta.XMP; !bytes.HasPrefix(xmp, []byte("<?xpacket")) || !bytes.HasSuffix(xmp, []byte("?>")) {
@@ -315,7 +302,7 @@ func TestXMPFromExiftool(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if out := testenv.Run(t, "exiftool", "-s3", "-City", "-Title", "-Warning", testenv.Write(t, "edited.gif", edited)); strings.TrimSpace(string(out)) != "Kept" {
+	if out := codectest.Exiftool(t, "-s3", "-City", "-Title", "-Warning", testenv.Write(t, "edited.gif", edited)); strings.TrimSpace(string(out)) != "Kept" {
 		t.Errorf("exiftool reads %q", out)
 	}
 	_, after := codectest.Decode(t, Codec, edited)

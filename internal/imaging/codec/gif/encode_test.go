@@ -33,16 +33,6 @@ func write(tb testing.TB, frames ...*raster.Image) []byte {
 	return codectest.Encode(tb, Codec, codectest.Describe(frames...), usual, frames...)
 }
 
-func sequence(frames ...*raster.Image) codec.Frames {
-	return func(yield func(*raster.Image, error) bool) {
-		for _, m := range frames {
-			if !yield(m, nil) {
-				return
-			}
-		}
-	}
-}
-
 func wantSame(tb testing.TB, what string, got, want []*raster.Image) {
 	tb.Helper()
 	if len(got) != len(want) {
@@ -192,7 +182,7 @@ func TestFileIsTheSameOnOneCore(t *testing.T) {
 func TestPartialAlphaIsThresholdedAndNoted(t *testing.T) {
 	m := codectest.Scene(rgba, 60, 40, 1)
 	var file bytes.Buffer
-	notes, err := Codec.Encode(t.Context(), &file, codectest.Describe(m), sequence(m), codec.Options{Effort: 9})
+	notes, err := Codec.Encode(t.Context(), &file, codectest.Describe(m), codectest.Frames(m), codec.Options{Effort: 9})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -208,7 +198,7 @@ func TestPartialAlphaIsThresholdedAndNoted(t *testing.T) {
 		}
 	}
 	plain := codectest.Scene(raster.Layout{}, 9, 9, 1)
-	if notes, _ := Codec.Encode(t.Context(), io.Discard, codectest.Describe(plain), sequence(plain), usual); notes != nil {
+	if notes, _ := Codec.Encode(t.Context(), io.Discard, codectest.Describe(plain), codectest.Frames(plain), usual); notes != nil {
 		t.Errorf("nothing was lost, yet: %q", notes)
 	}
 }
@@ -249,7 +239,7 @@ func TestDelaysAreRoundedWithoutDrift(t *testing.T) {
 			header.Frames[i].Delay = delay
 		}
 		var file bytes.Buffer
-		notes, err := Codec.Encode(t.Context(), &file, header, sequence(frames...), usual)
+		notes, err := Codec.Encode(t.Context(), &file, header, codectest.Frames(frames...), usual)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -266,13 +256,13 @@ func TestEncodeStops(t *testing.T) {
 	m := codectest.Scene(rgb, 9, 9, 1)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Codec.Encode(cancelled, io.Discard, codectest.Describe(m), sequence(m), usual); !errors.Is(err, context.Canceled) {
+	if _, err := Codec.Encode(cancelled, io.Discard, codectest.Describe(m), codectest.Frames(m), usual); !errors.Is(err, context.Canceled) {
 		t.Errorf("when cancelled: %v", err)
 	}
 	for name, frames := range map[string]codec.Frames{
-		"too few":    sequence(m),
-		"too many":   sequence(m, m, m),
-		"other size": sequence(m, codectest.Scene(rgb, 8, 9, 1)),
+		"too few":    codectest.Frames(m),
+		"too many":   codectest.Frames(m, m, m),
+		"other size": codectest.Frames(m, codectest.Scene(rgb, 8, 9, 1)),
 		"failing":    codec.One(func() (*raster.Image, error) { return nil, codec.ErrTruncated }),
 	} {
 		if _, err := Codec.Encode(t.Context(), io.Discard, codectest.Describe(m, m), frames, usual); err == nil {

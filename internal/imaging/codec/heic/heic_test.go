@@ -59,13 +59,6 @@ func heifConvert(t *testing.T, path string) *raster.Image {
 	return rastertest.Read(t, out)
 }
 
-func look(t *testing.T, what string, got, want *raster.Image, atLeast float64) {
-	t.Helper()
-	if psnr := codectest.PSNR(got, want); psnr < atLeast {
-		t.Errorf("%s: %.1f dB, want %.0f (sizes %v and %v)", what, psnr, atLeast, got.Size(), want.Size())
-	}
-}
-
 func decodeError(t *testing.T, c *codec.Codec, file []byte) error {
 	t.Helper()
 	picture, err := c.Open(file)
@@ -118,8 +111,8 @@ func TestVariants(t *testing.T) {
 			t.Errorf("%s: read %+v", name, header)
 		}
 		// Sharp edges differ: heif-enc and heif-convert resample chroma by its nearest neighbour.
-		look(t, name+" against the source", got[0], test.picture, 35)
-		look(t, name+" against heif-convert", got[0], heifConvert(t, path), 39)
+		codectest.WantLike(t, name+" against the source", got[0], test.picture, 35)
+		codectest.WantLike(t, name+" against heif-convert", got[0], heifConvert(t, path), 39)
 	}
 }
 
@@ -130,8 +123,8 @@ func TestOrientationIsReportedNotApplied(t *testing.T) {
 	for o := raster.Upright; o <= raster.Turn90; o++ {
 		file := rewritten(t, upright, func(f *heif.File) { f.Orientation = o })
 		header, got := codectest.Decode(t, Codec, file)
-		look(t, "as stored", got[0], stored, 35)
-		look(t, fmt.Sprint("orientation ", o), got[0].Orient(header.Frames[0].Orientation), heifConvert(t, testenv.Write(t, "in.heic", file)), 39)
+		codectest.WantLike(t, "as stored", got[0], stored, 35)
+		codectest.WantLike(t, fmt.Sprint("orientation ", o), got[0].Orient(header.Frames[0].Orientation), heifConvert(t, testenv.Write(t, "in.heic", file)), 39)
 	}
 }
 
@@ -212,7 +205,7 @@ func TestCorpus(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", row[0], got, want)
 		}
 		if m = m.Orient(header.Frames[0].Orientation); m.Alpha {
-			look(t, row[0], m, heifConvert(t, path), 40)
+			codectest.WantLike(t, row[0], m, heifConvert(t, path), 40)
 		} else if !bytes.HasSuffix(rawPlanes(t, path), slices.Concat(m.Planes[0].Pix, m.Planes[1].Pix, m.Planes[2].Pix)) {
 			t.Errorf("%s: the planes differ from heif-convert's", row[0])
 		}

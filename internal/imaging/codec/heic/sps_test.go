@@ -48,7 +48,7 @@ func TestCodedColourStandsInForColr(t *testing.T) {
 		}
 		_, want := codectest.Decode(t, Codec, file)
 		_, got := codectest.Decode(t, Codec, bare)
-		look(t, args, got[0], want[0], math.Inf(1))
+		codectest.WantLike(t, args, got[0], want[0], math.Inf(1))
 	}
 }
 

@@ -52,7 +52,7 @@ func TestEncodeMatchesPillow(t *testing.T) {
 		for _, p := range source.Planes {
 			planes = append(planes, p.Pix...)
 		}
-		testenv.Python(t, `
+		codectest.Python(t, `
 import sys
 from PIL import Image
 path, mode, folder = sys.argv[1:]
@@ -131,7 +131,7 @@ func TestEncodeGivesTheSameBytesOnAnyNumberOfCores(t *testing.T) {
 }
 
 func encodeTo(ctx context.Context, w io.Writer, m *raster.Image, options codec.Options) ([]string, error) {
-	return Codec.Encode(ctx, w, codectest.Describe(m), codec.One(func() (*raster.Image, error) { return m, nil }), options)
+	return Codec.Encode(ctx, w, codectest.Describe(m), codectest.Frames(m), options)
 }
 
 func TestEncodeNamesItsSettings(t *testing.T) {

@@ -1,7 +1,9 @@
 package png
 
 import (
+	"encoding/binary"
 	"fmt"
+	"hash/adler32"
 	"image"
 	"image/draw"
 	"math/rand/v2"
@@ -42,12 +44,20 @@ func randomAnimation(random *rand.Rand, layout raster.Layout) script {
 	return s
 }
 
+// stored returns under 64 KiB as a zlib stream without compression, since making
+// a compressor costs more than all else that a tiny frame needs.
+func stored(data []byte) []byte {
+	n := uint16(len(data))
+	header := []byte{0x78, 0x01, 1, byte(n), byte(n >> 8), byte(^n), byte(^n >> 8)}
+	return binary.BigEndian.AppendUint32(append(header, data...), adler32.Checksum(data))
+}
+
 func (s script) chunks(tb testing.TB) (f format, body [][]byte) {
 	tb.Helper()
 	compress := func(m *raster.Image) []byte {
 		lines, _ := scanlinesOf(m)
 		f = lines.format
-		return deflated(new(bandWorker).filter(lines, 0, m.Height))
+		return stored(new(bandWorker).filter(lines, 0, m.Height))
 	}
 	body = append(body, newChunk("acTL", uint32s(len(s.steps), 2)))
 	if s.fallback {
@@ -113,7 +123,7 @@ func TestCompositionAgreesWithThePlainWay(t *testing.T) {
 
 func TestPaletteAnimationFromPillow(t *testing.T) {
 	path := testenv.Write(t, "palette.png", nil)
-	testenv.Python(t, `
+	codectest.Python(t, `
 import sys
 from PIL import Image, ImageDraw
 frames = [Image.new("P", (30, 20)) for _ in range(4)]
@@ -143,7 +153,7 @@ func TestBrokenAnimations(t *testing.T) {
 		"unknown dispose":   unknown,
 		"only 2 of 4000000": slices.Concat([][]byte{newChunk("acTL", uint32s(4_000_000, 0))}, body[1:]),
 	} {
-		if err := decodeError(t.Context(), handMade(f, m.Size(), 0, body...)); err == nil || !strings.Contains(err.Error(), want) {
+		if err := codectest.FirstError(t.Context(), Codec, handMade(f, m.Size(), 0, body...)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

@@ -186,19 +186,6 @@ func TestHarmlessFlaws(t *testing.T) {
 	}
 }
 
-func decodeError(ctx context.Context, file []byte) error {
-	p, err := Codec.Open(file)
-	if err != nil {
-		return err
-	}
-	for _, err := range p.Decode(ctx, 1) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func TestDamageIsAnError(t *testing.T) {
 	stream := deflated(twoRows)
 	pixels := newChunk("IDAT", stream)
@@ -217,13 +204,13 @@ func TestDamageIsAnError(t *testing.T) {
 		"header is damaged":     flipped(greyFile(), 13),
 		"in the PNG pixel data": greyFile(),
 	} {
-		if err := decodeError(t.Context(), file); err == nil || !strings.Contains(err.Error(), want) {
+		if err := codectest.FirstError(t.Context(), Codec, file); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := decodeError(cancelled, greyFile(pixels)); !errors.Is(err, context.Canceled) {
+	if err := codectest.FirstError(cancelled, Codec, greyFile(pixels)); !errors.Is(err, context.Canceled) {
 		t.Errorf("when cancelled: %v", err)
 	}
 }
@@ -233,7 +220,7 @@ func TestTruncationIsReported(t *testing.T) {
 	for _, file := range [][]byte{write(t, m), write(t, m, codectest.Scene(m.Layout, 9, 7, 2))} {
 		const tail = 12 + 4 + 4 + 3 // IEND, a CRC, the Adler-32 and deflate's last codes
 		for n := len(signature); n < len(file)-tail; n++ {
-			if err := decodeError(t.Context(), file[:n]); !errors.Is(err, codec.ErrTruncated) {
+			if err := codectest.FirstError(t.Context(), Codec, file[:n]); !errors.Is(err, codec.ErrTruncated) {
 				t.Fatalf("cut at %d of %d: %v", n, len(file), err)
 			}
 			if _, err := Codec.Open(file[:n]); err != nil && n >= 33 {

@@ -223,7 +223,7 @@ func TestFraction(t *testing.T) {
 
 func TestEncodeStops(t *testing.T) {
 	m := codectest.Scene(rgb, 9, 9, 1)
-	one := codec.One(func() (*raster.Image, error) { return m, nil })
+	one := codectest.Frames(m)
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := Codec.Encode(cancelled, io.Discard, codectest.Describe(m), one, usual); !errors.Is(err, context.Canceled) {

@@ -53,7 +53,7 @@ func TestReadsWhatLibtiffWrites(t *testing.T) {
 
 func TestReadsWhatPillowWrites(t *testing.T) {
 	dir := t.TempDir()
-	testenv.Python(t, `
+	codectest.Python(t, `
 import sys
 from PIL import Image
 source = Image.open(sys.argv[1])
@@ -233,7 +233,7 @@ func TestUnsupported(t *testing.T) {
 		"Zstandard":        {ifd.Compression: {50000}},
 		"raw file":         {ifd.NewSubfileType: {1}, ifd.SubIFDs: {8}},
 	} {
-		err := failure(t, handmade(1, 1, fields, make([]byte, 8)))
+		err := codectest.FirstError(t.Context(), tiff.Codec, handmade(1, 1, fields, make([]byte, 8)))
 		if u, ok := errors.AsType[*codec.UnsupportedError](err); !ok || !strings.Contains(u.Feature, feature) || u.Fix == "" {
 			t.Errorf("%s: got %v", feature, err)
 		}
@@ -261,7 +261,7 @@ func TestEveryCutIsReported(t *testing.T) {
 		file := write(t, compression, scenes(12, 5, rgb, bilevel)...)
 		const trailer = 10 // at most, of end codes and checksum after the last pixel
 		for n := 4; n < len(file)-trailer; n++ {
-			if err := failure(t, file[:n]); !errors.Is(err, codec.ErrTruncated) {
+			if err := codectest.FirstError(t.Context(), tiff.Codec, file[:n]); !errors.Is(err, codec.ErrTruncated) {
 				t.Fatalf("%s cut to %d of %d bytes: %v", compression, n, len(file), err)
 			}
 		}
@@ -281,7 +281,7 @@ func TestDamagedPixelsAreReported(t *testing.T) {
 		"tiles of":        handmade(1, 1, tags{ifd.TileWidth: {65520}, ifd.TileLength: {65520}}, make([]byte, 9)),
 		"palette":         handmade(1, 1, tags{ifd.PhotometricInterpretation: {3}}, make([]byte, 9)),
 	} {
-		if err := failure(t, file); !strings.Contains(fmt.Sprint(err), cause) {
+		if err := codectest.FirstError(t.Context(), tiff.Codec, file); !strings.Contains(fmt.Sprint(err), cause) {
 			t.Errorf("want an error about %q, got %v", cause, err)
 		}
 	}

@@ -99,7 +99,7 @@ func TestChoiceOfCompression(t *testing.T) {
 		header := codectest.Describe(m)
 		header.Compression = c.source
 		var file bytes.Buffer
-		notes, err := tiff.Codec.Encode(t.Context(), &file, header, one(m), codec.Options{Effort: c.effort})
+		notes, err := tiff.Codec.Encode(t.Context(), &file, header, codectest.Frames(m), codec.Options{Effort: c.effort})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -107,10 +107,6 @@ func TestChoiceOfCompression(t *testing.T) {
 			t.Errorf("%+v: wrote %s, with the notes %q", c, got.Compression, notes)
 		}
 	}
-}
-
-func one(m *raster.Image) codec.Frames {
-	return codec.One(func() (*raster.Image, error) { return m, nil })
 }
 
 func TestAccepts(t *testing.T) {
@@ -152,7 +148,7 @@ func described(tb testing.TB) []byte {
 
 func exiftool(tb testing.TB, file []byte, args string) string {
 	tb.Helper()
-	out := testenv.Run(tb, "exiftool", append(strings.Fields(args), "-a", "-n", "-s3", testenv.Write(tb, "file.tif", file))...)
+	out := codectest.Exiftool(tb, append(strings.Fields(args), "-a", "-n", "-s3", testenv.Write(tb, "file.tif", file))...)
 	return strings.Join(strings.Split(strings.TrimSpace(string(out)), "\n"), "|")
 }
 
@@ -177,7 +173,7 @@ func TestMetadataSurvivesRewriting(t *testing.T) {
 func TestPhoneMetadata(t *testing.T) {
 	m := codectest.Scene(rgb, 8, 8, 1)
 	header := codectest.Describe(m)
-	header.Meta.EXIF = testenv.Run(t, "exiftool", "-b", "-EXIF", testenv.Corpus(t, "apple_gainmap_old.jpg"))
+	header.Meta.EXIF = codectest.Exiftool(t, "-b", "-EXIF", testenv.Corpus(t, "apple_gainmap_old.jpg"))
 	header.Meta.DPI = meta.DPI{X: 72, Y: 72}
 	file := codectest.Encode(t, tiff.Codec, header, defaults, m)
 	expectLikePillow(t, testenv.Write(t, "phone.tif", file), 99)
@@ -205,7 +201,7 @@ func TestStrippedFileHasNoMetadata(t *testing.T) {
 
 func TestRemoveLocation(t *testing.T) {
 	path := testenv.Write(t, "located.tif", described(t))
-	testenv.Run(t, "exiftool", "-GPSLatitude=48.8584", "-XMP:GPSLongitude=2.2945", "-IPTC:City=Paris", path)
+	codectest.Exiftool(t, "-GPSLatitude=48.8584", "-XMP:GPSLongitude=2.2945", "-IPTC:City=Paris", path)
 	located := testenv.Read(t, path)
 	if got := exiftool(t, located, "-GPS:GPSLatitude -XMP:GPSLongitude"); got != "48.8584|2.2945" {
 		t.Fatalf("the fixture has %q", got)
@@ -239,7 +235,7 @@ func Benchmark12MP(b *testing.B) {
 		})
 		b.Run(fmt.Sprint("encode/", compression), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := tiff.Codec.Encode(b.Context(), io.Discard, header, one(m), defaults); err != nil {
+				if _, err := tiff.Codec.Encode(b.Context(), io.Discard, header, codectest.Frames(m), defaults); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -93,20 +93,6 @@ func directories(tb testing.TB, file []byte) (dirs []ifd.Dir) {
 	return dirs
 }
 
-// failure returns the first error in reading a file, or nil.
-func failure(tb testing.TB, file []byte) error {
-	picture, err := tiff.Codec.Open(file)
-	if err != nil {
-		return err
-	}
-	for _, err := range picture.Decode(tb.Context(), 1) {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func samples(m *raster.Image) []byte {
 	rowBytes := m.Width * len(m.Planes)
 	if m.Deep {

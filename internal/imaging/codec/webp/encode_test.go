@@ -189,20 +189,10 @@ func TestOnlyChangesAreStored(t *testing.T) {
 	}
 }
 
-func repeat(m *raster.Image, n int) codec.Frames {
-	return func(yield func(*raster.Image, error) bool) {
-		for range n {
-			if !yield(m, nil) {
-				return
-			}
-		}
-	}
-}
-
 func TestNotes(t *testing.T) {
 	m := codectest.Scene(rgb, 4, 4, 1)
 	for i, method := range []int{2, 0, 1, 1, 2, 3, 3, 4, 5, 5, 5} {
-		notes, err := Codec.Encode(t.Context(), io.Discard, codectest.Describe(m), repeat(m, 1), codec.Options{Quality: 70, Effort: i - 1})
+		notes, err := Codec.Encode(t.Context(), io.Discard, codectest.Describe(m), codectest.Frames(m), codec.Options{Quality: 70, Effort: i - 1})
 		if want := fmt.Sprint("WebP quality 70, method ", method); err != nil || !slices.Equal(notes, []string{want}) {
 			t.Errorf("effort %d: %q, %v", i-1, notes, err)
 		}
@@ -211,7 +201,7 @@ func TestNotes(t *testing.T) {
 	header := codectest.Describe(m, m)
 	header.Plays, header.Frames[1].Delay = 1<<16, 5*time.Hour
 	var file bytes.Buffer
-	notes, err := Codec.Encode(t.Context(), &file, header, repeat(m, 2), lossless)
+	notes, err := Codec.Encode(t.Context(), &file, header, codectest.Frames(m, m), lossless)
 	want := []string{
 		"WebP lossless, method 2",
 		"plays reduced to 65535, the most that WebP holds",
@@ -227,7 +217,7 @@ func TestNotes(t *testing.T) {
 
 func TestFramesMustMatchTheHeader(t *testing.T) {
 	m := codectest.Scene(rgb, 4, 4, 1)
-	for _, frames := range []codec.Frames{repeat(m, 0), repeat(m, 1), repeat(m, 3), repeat(raster.New(rgb, 5, 4), 2)} {
+	for _, frames := range []codec.Frames{codectest.Frames(), codectest.Frames(m), codectest.Frames(m, m, m), codectest.Frames(raster.New(rgb, 5, 4), raster.New(rgb, 5, 4))} {
 		if _, err := Codec.Encode(t.Context(), io.Discard, codectest.Describe(m, m), frames, lossy); !errors.Is(err, errWrongFrames) {
 			t.Errorf("got %v", err)
 		}
@@ -248,7 +238,7 @@ func TestCancel(t *testing.T) {
 	cancel()
 	m := cutout(9, 9, 1)
 	for name, options := range everyEncoder {
-		if _, err := Codec.Encode(ctx, io.Discard, codectest.Describe(m), repeat(m, 1), options); !errors.Is(err, context.Canceled) {
+		if _, err := Codec.Encode(ctx, io.Discard, codectest.Describe(m), codectest.Frames(m), options); !errors.Is(err, context.Canceled) {
 			t.Errorf("encoding with %s: %v", name, err)
 		}
 	}
