@@ -159,14 +159,14 @@ func linuxPlatforms(musl bool, major, minor int, machine string) []string {
 	} else if machine == "x86_64" || machine == "i686" {
 		oldest = 5
 	}
-	var all []string
+	all := []string{"linux_" + machine}
 	for ; minor >= oldest; minor-- {
 		all = append(all, fmt.Sprintf("%s_%d_%d_%s", family, major, minor, machine))
 		if alias, ok := manylinuxAliases[minor]; ok && !musl {
 			all = append(all, alias+"_"+machine)
 		}
 	}
-	return append(all, "linux_"+machine)
+	return all
 }
 
 func macPlatforms(major, minor int, machine string) []string {

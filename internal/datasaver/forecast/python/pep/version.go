@@ -29,8 +29,14 @@ type spelling struct{ written, label string }
 
 var (
 	preSpellings = []spelling{
-		{"alpha", "a"}, {"a", "a"}, {"beta", "b"}, {"b", "b"},
-		{"preview", "rc"}, {"pre", "rc"}, {"rc", "rc"}, {"c", "rc"},
+		{"alpha", "a"},
+		{"a", "a"},
+		{"beta", "b"},
+		{"b", "b"},
+		{"preview", "rc"},
+		{"pre", "rc"},
+		{"rc", "rc"},
+		{"c", "rc"},
 	}
 	postSpellings = []spelling{{"post", ".post"}, {"rev", ".post"}, {"r", ".post"}}
 	devSpellings  = []spelling{{"dev", ".dev"}}

@@ -42,11 +42,21 @@ type search struct {
 	inspected []*candidate
 }
 
-// An edge names the dependencies that one extra of a candidate adds.
-type edge struct{ location, extra string }
-
 // pins holds the choice for each project.
 type pins map[string]*candidate
+
+// A branch is the state of a search after some choices.
+type branch struct {
+	choices  pins
+	latest   string       // the project that was chosen last
+	unseated []*candidate // choices that were given up on the way here
+}
+
+func (b branch) with(name string, c *candidate) branch {
+	choices := maps.Clone(b.choices)
+	choices[name] = c
+	return branch{choices, name, slices.Clip(b.unseated)}
+}
 
 // choose returns the candidates that an installer would fetch or keep.
 func (r Request) choose(ctx context.Context, session *lookup.Session) []*candidate {
@@ -69,23 +79,24 @@ func (r Request) choose(ctx context.Context, session *lookup.Session) []*candida
 		}
 	}
 	s.prefetch(s.roots)
-	chosen, _, ok := s.solve(pins{})
+	chosen, _, ok := s.solve(branch{choices: pins{}})
 	if !ok {
 		return s.settle()
 	}
-	if r.DownloadsToInspect {
-		chosen = append(chosen, s.inspected...)
-	}
-	return chosen
+	return append(chosen, s.inspected...)
 }
 
 // solve completes the choices. If it cannot, it names those that are to blame.
-func (s *search) solve(choices pins) (chosen []*candidate, conflict []string, ok bool) {
-	needs := s.reconcile(choices)
-	next := choices.next(needs)
-	if next == nil {
-		return choices.of(needs), nil, true
+func (s *search) solve(b branch) (chosen []*candidate, conflict []string, ok bool) {
+	needs, conflict := s.reconcile(&b)
+	if conflict != nil {
+		return nil, conflict, false
 	}
+	next := b.choices.next(needs)
+	if next == nil {
+		return b.choices.of(needs), nil, true
+	}
+	s.glance(b, needs)
 	if s.best(next) == nil {
 		return nil, s.culprits(next), false
 	}
@@ -98,9 +109,7 @@ func (s *search) solve(choices pins) (chosen []*candidate, conflict []string, ok
 		if !runs {
 			continue
 		}
-		attempt := maps.Clone(choices)
-		attempt[next.name] = c
-		chosen, blamed, ok := s.solve(attempt)
+		chosen, blamed, ok := s.solve(b.with(next.name, c))
 		if ok || !slices.Contains(blamed, next.name) {
 			return chosen, blamed, ok
 		}
@@ -155,9 +164,7 @@ func (s *search) failure(needs []*need, choices pins) []*candidate {
 
 // inspect reads a candidate's metadata, and reports whether it runs on the target's Python.
 func (s *search) inspect(c *candidate) (_ *candidate, runs bool) {
-	if c.origin == fromFile && !c.hasMetadata {
-		s.inspected = append(s.inspected, c)
-	}
+	s.consider(c)
 	if s.NoDeps {
 		return c, true
 	}
@@ -166,6 +173,23 @@ func (s *search) inspect(c *candidate) (_ *candidate, runs bool) {
 		return c.withGap(fmt.Errorf("its dependencies are not known: %w", err)), true
 	}
 	return c, c.origin == fromEnvironment || s.runs(metadata.RequiresPython)
+}
+
+// glance considers the best option of each need that has just arisen, as pip
+// does to see that there is one.
+func (s *search) glance(b branch, needs []*need) {
+	for _, n := range needs {
+		if s.DownloadsToInspect && b.choices[n.name] == nil && (b.latest == "" || slices.Contains(n.causes(), b.latest)) {
+			s.consider(s.best(n))
+		}
+	}
+}
+
+// consider records a file that the client fetches whether it is chosen or not.
+func (s *search) consider(c *candidate) {
+	if s.DownloadsToInspect && c != nil && c.origin == fromFile && !c.hasMetadata {
+		s.inspected = append(s.inspected, c)
+	}
 }
 
 // next returns the need to decide next, or nil if all are met.
@@ -187,88 +211,21 @@ func (p pins) of(needs []*need) []*candidate {
 	return chosen
 }
 
-// reconcile drops the choices that later ones rule out, and returns what the rest need.
-func (s *search) reconcile(choices pins) []*need {
+// reconcile drops the choices that later ones rule out, and returns what the rest
+// need. To drop one for the second time could go round in circles, so that is a conflict.
+func (s *search) reconcile(b *branch) (needs []*need, conflict []string) {
 	for {
-		needs := s.needs(choices)
-		i := slices.IndexFunc(needs, func(n *need) bool { return choices[n.name] != nil && !n.accepts(choices[n.name]) })
+		needs = s.needs(b.choices)
+		i := slices.IndexFunc(needs, func(n *need) bool { return b.choices[n.name] != nil && !n.accepts(b.choices[n.name]) })
 		if i < 0 {
-			return needs
+			return needs, nil
 		}
-		delete(choices, needs[i].name)
-	}
-}
-
-// needs walks from the roots through the choices, breadth first.
-func (s *search) needs(choices pins) []*need {
-	var needs []*need
-	byName := map[string]*need{}
-	var queue []demand
-	for i := range s.roots {
-		queue = append(queue, demand{Requirement: &s.roots[i]})
-	}
-	for i := 0; i < len(queue); i++ {
-		d := queue[i]
-		n := byName[d.Name]
-		if n == nil {
-			n = &need{name: d.Name, constraints: s.constraints[d.Name]}
-			byName[d.Name], needs = n, append(needs, n)
+		n := needs[i]
+		c := b.choices[n.name]
+		if slices.ContainsFunc(b.unseated, func(old *candidate) bool { return old.String() == c.String() }) {
+			return nil, append(n.causes(), n.name)
 		}
-		n.demands = append(n.demands, d)
-		if c := choices[d.Name]; c != nil {
-			queue = s.follow(queue, n, c, d)
-		}
+		b.unseated = append(b.unseated, c)
+		delete(b.choices, n.name)
 	}
-	return needs
-}
-
-// follow queues the dependencies that d is the first to call for.
-func (s *search) follow(queue []demand, n *need, c *candidate, d demand) []demand {
-	for _, extra := range append([]string{""}, d.Extras...) {
-		if slices.Contains(n.extras, extra) {
-			continue
-		}
-		n.extras = append(n.extras, extra)
-		causes := []string{n.name}
-		if extra != "" {
-			causes = append(causes, d.causes...)
-		}
-		dependencies := s.dependencies(c, extra)
-		for i := range dependencies {
-			queue = append(queue, demand{&dependencies[i], causes})
-		}
-	}
-	return queue
-}
-
-// dependencies returns what a candidate needs on the target, or what an extra adds to that.
-func (s *search) dependencies(c *candidate, extra string) []pep.Requirement {
-	if s.NoDeps {
-		return nil
-	}
-	dependencies, _ := s.edges.get(edge{c.URL + c.path, extra}, func() ([]pep.Requirement, error) {
-		metadata, _ := s.metadata(c) // inspect reports the error
-		var found []pep.Requirement
-		for _, r := range metadata.Requires {
-			if always := r.Marker.Holds(s.env); extra == "" && always || extra != "" && !always && r.Marker.Holds(s.env, extra) {
-				found = append(found, s.substitute(r)...)
-			}
-		}
-		s.prefetch(found)
-		return found, nil
-	})
-	return dependencies
-}
-
-// substitute applies Overrides and Sources.
-func (s *search) substitute(r pep.Requirement) []pep.Requirement {
-	if source, ok := s.Sources[r.Name]; ok {
-		r.URL, r.Path = source.URL, source.Path
-		return []pep.Requirement{r}
-	}
-	overrides := slices.DeleteFunc(slices.Clone(s.Overrides), func(o pep.Requirement) bool { return o.Name != r.Name })
-	if len(overrides) == 0 {
-		return []pep.Requirement{r}
-	}
-	return slices.DeleteFunc(overrides, func(o pep.Requirement) bool { return !o.Marker.Holds(s.env) })
 }
