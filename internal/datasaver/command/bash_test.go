@@ -123,7 +123,7 @@ func (g *generator) pick(templates []string, depth int) string {
 	template := templates[g.IntN(len(templates))]
 	var b strings.Builder
 	for i := 0; i < len(template); i++ {
-		if template[i] != '%' || !strings.Contains("WVCSQND", template[i+1:i+2]) {
+		if template[i] != '%' || strings.IndexByte("WVCSQND", template[i+1]) < 0 {
 			b.WriteByte(template[i])
 			continue
 		}

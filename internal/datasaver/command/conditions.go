@@ -27,6 +27,8 @@ func (w *walker) test(args []string) status {
 		return w.testOne("-n", args[0])
 	case args[0] == "!" && (len(args) == 2 || len(args) == 4 || len(args) == 3 && strings.HasPrefix(args[1], "-")):
 		return w.test(args[1:]).not()
+	case len(args) == 2 && w.isKnown(args[0]) && !strings.HasPrefix(args[0], "-"):
+		return fails // as in [ a = $empty ]
 	case len(args) == 2:
 		return w.testOne(args[0], args[1])
 	case len(args) == 3:

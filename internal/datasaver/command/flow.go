@@ -187,7 +187,7 @@ func (w *walker) simpleCommand(cmd *syntax.CallExpr) {
 			w.assign(assign)
 		}
 		if w.substitutions == before { // else the last one gives the status
-			w.status = statusOf(len(cmd.Args) == 0).or(succeeds)
+			w.status = succeeds
 		}
 		return
 	}

@@ -126,6 +126,7 @@ func (w *walker) holesIn(value string) iter.Seq2[int, hole] {
 
 // word fills in a value's holes.
 func (w *walker) word(value string) Word {
+	w.spend(len(value) / bytesPerStep)
 	if !mayHaveMarks(value) {
 		return Word{Text: value}
 	}

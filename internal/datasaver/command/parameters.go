@@ -149,6 +149,7 @@ func (w *walker) expandAlternative(e *expansion, pe *syntax.ParamExp, values []s
 	name := pe.Param.Value
 	operator, orEmpty := strings.CutPrefix(pe.Exp.Op.String(), ":")
 	joined := strings.Join(values, "")
+	w.spendOn(joined)
 	missing := len(values) == 0 || orEmpty && joined == "" || w.absent(name)
 	if _, unknown := w.loneUnknown(joined); unknown && !missing {
 		w.literal(pe.Exp.Word) // for the commands in it

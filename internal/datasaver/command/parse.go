@@ -112,12 +112,13 @@ func (w *walker) run(text, what string) {
 	}
 	w.spendOn(text)
 	var stmts []*syntax.Stmt
+	// The sequence ends by itself after an error, and panics if it is broken off there.
 	for stmt, err := range syntax.NewParser().StmtsSeq(&shallowReader{text}) {
 		if err != nil {
 			w.fail(fmt.Errorf("%s cannot be read as shell text: %w", what, err))
-			break
+		} else {
+			stmts = append(stmts, stmt)
 		}
-		stmts = append(stmts, stmt)
 	}
 	defer w.restore(w.frame)
 	w.source = text

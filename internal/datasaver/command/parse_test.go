@@ -190,6 +190,7 @@ func TestErrorsKeepWhatWasFound(t *testing.T) {
 	const before = "pip install x\n"
 	for name, c := range map[string]struct{ text, want string }{
 		"open quote":    {"echo 'a", "the command cannot be read as shell text: 2:6"},
+		"bad encoding":  {"a&b\x96", "invalid UTF-8"},
 		"inner text":    {"bash -c 'if'", "a script that the command runs cannot be read"},
 		"local script":  {"./broken.sh", "the script broken.sh cannot be read"},
 		"recursion":     {"f() { f; }; f", "nests over 1000 deep"},

@@ -143,6 +143,9 @@ func (w *walker) output(op syntax.RedirOperator, target string, body func()) {
 		w.out = out
 		body()
 		w.store(key, string(out.text), op == syntax.AppOut || op == syntax.AppAll)
+		if w.status == succeeds && target != "/dev/null" {
+			w.status = likely // the file may not be writable
+		}
 	}
 }
 

@@ -80,8 +80,10 @@ func (w *walker) absent(name string) bool {
 		syntax.ValidName(name) && !listed("PWD IFS RANDOM UID EUID OSTYPE HOSTNAME BASH_VERSION", name)
 }
 
+// ifs returns the field separators. Unknown or absurdly many count as the default.
 func (w *walker) ifs() string {
-	if v := w.vars["IFS"]; len(v.values) > 0 && !mayHaveMarks(v.values[0]) {
+	const maxSeparators = 32
+	if v := w.vars["IFS"]; len(v.values) > 0 && len(v.values[0]) <= maxSeparators && !mayHaveMarks(v.values[0]) {
 		return v.values[0]
 	}
 	return defaultIFS
