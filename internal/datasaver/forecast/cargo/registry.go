@@ -17,7 +17,7 @@ import (
 
 var (
 	errGitIndex = errors.New("its registry's index is a git repository, which was not read")
-	errNoIndex  = errors.New("cargo has not used its default index on this machine yet, so its address is not known")
+	errNoIndex  = errors.New("the default index's address is read from cargo's cache, and there is none to read")
 )
 
 // A registry is a source of crates, after replacement.

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"satchel/internal/datasaver/command"
 	"satchel/internal/datasaver/forecast"
 	"satchel/internal/datasaver/lookup"
@@ -53,6 +51,9 @@ func (r *request) size(ctx context.Context, s *lookup.Session) (forecast.Size, e
 		return nothing, nil
 	} else if err != nil {
 		return forecast.Size{}, err
+	}
+	if slices.ContainsFunc(r.args.Values("-F", "--features"), func(w command.Word) bool { return w.Unknown }) {
+		p.leftOut = append(p.leftOut, "features that are known only when the command runs")
 	}
 	if channel := r.missingToolchain(s); channel != "" {
 		p.leftOut = append(p.leftOut, "the "+channel+" toolchain, which rustup would install")
@@ -112,10 +113,24 @@ func (p *plan) resolve(ctx context.Context, roots []root) error {
 				continue
 			}
 		}
+		if r.installsFromRegistry() && p.isInstalled(nodes[0].edges[0].to) {
+			p.collect(map[link]verdict{{nodes[0], 0}: yes})
+			return nil
+		}
 		p.collect(reach(nodes, p.platforms()))
 		return nil
 	}
 	return fmt.Errorf("the requirements still conflict after %d attempts", maxAttempts)
+}
+
+// isInstalled reports whether install would stop after reading a crate, because it has that version.
+func (p *plan) isInstalled(n *node) bool {
+	if n == nil || p.config.home == "" ||
+		p.request.args.Has("-f", "--force", "--root", "-F", "--features", "--all-features", "--no-default-features", "--target") {
+		return false
+	}
+	record, _ := p.session.ReadFile(filepath.Join(p.config.home, ".crates.toml")) // there is none before the first install
+	return strings.Contains(string(record), `"`+n.label()+" (")
 }
 
 // platforms returns those that are built for, or none if the command fetches for all.
@@ -216,25 +231,3 @@ func (p *plan) size(ctx context.Context) (forecast.Size, error) {
 }
 
 func (n *node) label() string { return n.Name + " " + n.Version }
-
-// missingToolchain returns the channel that the command or its project asks
-// rustup for, if rustup does not have it.
-func (r *request) missingToolchain(s *lookup.Session) string {
-	channel := cmp.Or(r.channel, r.in.Env["RUSTUP_TOOLCHAIN"].Text)
-	if dir := findAbove(r.in.Dir, "rust-toolchain.toml"); channel == "" && dir != "" {
-		var file struct{ Toolchain struct{ Channel string } }
-		if data, err := s.ReadFile(filepath.Join(dir, "rust-toolchain.toml")); err == nil && toml.Unmarshal(data, &file) == nil {
-			channel = file.Toolchain.Channel
-		}
-	}
-	toolchains := filepath.Join(cmp.Or(s.Getenv("RUSTUP_HOME"), filepath.Join(s.Home(), ".rustup")), "toolchains")
-	if s.Remote() || !isCrateName(strings.ReplaceAll(channel, ".", "")) || !exists(toolchains) ||
-		exists(filepath.Join(toolchains, channel)) {
-		return ""
-	}
-	arch, _, _ := strings.Cut(hostTriple(), "-")
-	if installed, _ := filepath.Glob(filepath.Join(toolchains, channel+"-"+arch+"-*")); installed != nil {
-		return ""
-	}
-	return channel
-}

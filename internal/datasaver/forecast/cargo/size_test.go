@@ -78,12 +78,19 @@ func TestAccuracy(t *testing.T) {
 		}, "cargo fetch", forecast.Exact},
 		{"install-cold", app, "cargo install tool", forecast.Estimate},
 		{"install-half", half, "cargo install tool --version 1.0.0 --features json", forecast.Estimate},
+		{"install-all-features", app, "cargo install tool@1.0.0 --all-features", forecast.Estimate},
+		{"install-again", func(w *world) {
+			home := filepath.Join(w.env["HOME"], ".cargo")
+			w.write(filepath.Join(home, "bin/tool"), "")
+			w.write(filepath.Join(home, ".crates.toml"), fmt.Sprintf("[v1]\n\"tool 1.1.0 (%s)\" = ['tool']\n", w.index))
+		}, "cargo install tool --index INDEX", forecast.Estimate},
 		{"add", after(app, "cargo build"), "cargo add json -F color && cargo build", forecast.Estimate},
 		{"update", after(after(withLock(app), "cargo update -p log --precise 0.4.1"), "cargo build"), "cargo update && cargo build", forecast.Estimate},
 	} {
 		t.Run(c.state, func(t *testing.T) {
 			w := newWorld(t)
 			c.setUp(w)
+			c.command = strings.ReplaceAll(c.command, "INDEX", w.index)
 			size := w.forecast(c.command)
 			w.counter.Reset()
 			for command := range strings.SplitSeq(c.command, "&&") {
@@ -171,6 +178,7 @@ func TestWhatCannotBeSizedIsSaid(t *testing.T) {
 	w.want("cargo install absent", forecast.Unknown, 0, "not found")
 	w.want("cargo install tool@7.0.0", forecast.Unknown, 0, "no version")
 	w.want("cargo install json $(cat more)", forecast.AtLeast, 1, "only when the command runs")
+	w.want("cargo install json -F $(cat more)", forecast.AtLeast, 1, "features that are known only")
 	w.want("cd cloned && cargo build", forecast.Unknown, 0, "does not exist yet")
 
 	w.member(".", "app", "dependencies = {json = '1', far.git = 'https://a.test/far.git'}")

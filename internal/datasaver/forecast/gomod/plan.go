@@ -93,8 +93,9 @@ func (p *plan) compile(ctx context.Context) {
 	if mode != "mod" && !slices.ContainsFunc(p.buildList(), p.isMissing) {
 		return
 	}
-	if slices.ContainsFunc(p.request.operands, isOpaque) {
-		p.allowAll() // whichever packages are meant, they need no more
+	if slices.ContainsFunc(p.request.operands, isOpaque) || p.flags["tags"].Unknown ||
+		slices.ContainsFunc(platformVariables[:], func(name string) bool { return p.request.env[name].Unknown }) {
+		p.allowAll() // whichever files are meant, they need no more
 		return
 	}
 	patterns := p.patterns(".")

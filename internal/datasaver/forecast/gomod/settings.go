@@ -8,6 +8,7 @@ import (
 	"go/version"
 	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/module"
@@ -24,6 +25,9 @@ const (
 	userVariables = "GOPROXY GOPRIVATE GONOPROXY GOMODCACHE GOPATH GOFLAGS GOOS GOARCH CGO_ENABLED GO111MODULE"
 	factVariables = "GOVERSION GOHOSTOS GOHOSTARCH GOROOT GOENV"
 )
+
+// platformVariables choose which files are compiled.
+var platformVariables = [...]string{"GOOS", "GOARCH", "CGO_ENABLED"}
 
 // loadSettings asks the go command for the user's settings, and lays the command's over them.
 func loadSettings(ctx context.Context, s *lookup.Session, r *request) (settings, error) {
@@ -63,7 +67,7 @@ func (set settings) override(env map[string]command.Word) error {
 	for name := range strings.FieldsSeq(userVariables + " GOWORK GOTOOLCHAIN") {
 		word, ok := env[name]
 		switch {
-		case !ok || word.Text == "":
+		case !ok || word.Text == "" || word.Unknown && slices.Contains(platformVariables[:], name):
 		case word.Unknown || word.Inherited && name == "GOPROXY":
 			return fmt.Errorf("the command sets %s to a value that is known only when it runs", name)
 		case name == "GOPRIVATE" || name == "GONOPROXY":

@@ -118,6 +118,8 @@ func TestBuildsThatNeedNothing(t *testing.T) {
 	w.wantNothing("go build ./...")
 	w.want("go vet", forecast.Exact, 1, "")
 	w.want("GOOS=plan9 go build", forecast.Exact, 1, "")
+	w.want("GOOS=$(pick) go build", forecast.AtMost, 2, "")
+	w.want("go build -tags $(pick)", forecast.AtMost, 2, "")
 	w.want("go get m.test/web@v1.0.0", forecast.Exact, 0, "module cache")
 
 	w.run("go mod vendor")
@@ -176,6 +178,10 @@ func TestProxyLists(t *testing.T) {
 	} {
 		w.env["GOPROXY"] = c.list
 		w.want(install, c.certainty, c.files, c.note)
+	}
+	w.env["GOPROXY"] = strings.Replace(w.url, "://", "://me:hunter2@", 1)
+	if size := w.forecast(install); size.Certainty != forecast.Unknown || strings.Contains(size.Notes[0], "hunter2") {
+		t.Errorf("with a password in GOPROXY: %+v", size)
 	}
 	w.env["GOPROXY"] = "off"
 	w.wantNothing(install)
