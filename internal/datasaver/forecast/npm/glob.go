@@ -3,6 +3,7 @@ package npm
 import (
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -28,7 +29,7 @@ func matchFolders(dir string, patterns []string) []string {
 	slices.Sort(excluded)
 	return slices.DeleteFunc(slices.Compact(included), func(folder string) bool {
 		_, found := slices.BinarySearch(excluded, folder)
-		return found || folder == "."
+		return found || folder == "." || !filepath.IsLocal(folder)
 	})
 }
 

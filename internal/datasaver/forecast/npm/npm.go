@@ -39,6 +39,7 @@ const (
 	install          // the project's packages, and any that are named
 	reinstall        // the project's packages, into an emptied node_modules
 	update           // newer versions of the named packages, or of all
+	repair           // newer versions of the packages that an audit names
 	run              // a package's program, from a folder outside the project
 	create           // run, for a package that sets up a project
 )
@@ -57,7 +58,13 @@ func recognize(inv command.Invocation) []forecast.Download {
 	if r == nil || r.fetchesNothing() {
 		return nil
 	}
-	return []forecast.Download{{Ecosystem: forecast.NPM, Kind: inv.Program, Target: r.target(), Size: r.size}}
+	download := forecast.Download{Ecosystem: forecast.NPM, Kind: inv.Program, Target: r.target()}
+	if r.action == repair {
+		download.Note = "the updates depend on the registry's audit"
+	} else {
+		download.Size = r.size
+	}
+	return []forecast.Download{download}
 }
 
 func (r *request) fetchesNothing() bool {

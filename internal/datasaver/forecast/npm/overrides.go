@@ -11,21 +11,20 @@ import (
 // overrides returns the replacements that a client reads from the project.
 func (p *project) overrides(c client) []graph.Override {
 	var all []graph.Override
-	if c == pnpm {
-		all = append(catalog(p.pnpm.Catalog, "catalog:"), catalog(p.pnpm.Catalog, "catalog:default")...)
+	switch {
+	case c == npm:
+		all = nestedOverrides(p.manifest.Overrides, "")
+	case c == bun && p.manifest.Overrides != nil: // Bun reads only the top level
+		all = slices.DeleteFunc(nestedOverrides(p.manifest.Overrides, ""), func(o graph.Override) bool { return o.Under != "" })
+	case c == pnpm:
+		all = slices.Concat(catalog(p.pnpm.Catalog, "catalog:"), catalog(p.pnpm.Catalog, "catalog:default"))
 		for name, entries := range p.pnpm.Catalogs {
 			all = append(all, catalog(entries, "catalog:"+name)...)
 		}
-	}
-	if c != npm {
-		all = append(all, flatOverrides(p.manifest.Resolutions, cutYarnPath)...)
-	}
-	switch c {
-	case npm, bun:
-		all = append(all, nestedOverrides(p.manifest.Overrides, "")...)
-	case pnpm:
-		all = append(all, flatOverrides(p.manifest.PNPM.Overrides, cutPNPMPath)...)
-		all = append(all, flatOverrides(p.pnpm.Overrides, cutPNPMPath)...)
+		all = slices.Concat(all, flatOverrides(p.manifest.Resolutions, cutYarnPath),
+			flatOverrides(p.manifest.PNPM.Overrides, cutPNPMPath), flatOverrides(p.pnpm.Overrides, cutPNPMPath))
+	default:
+		all = flatOverrides(p.manifest.Resolutions, cutYarnPath)
 	}
 	for i, o := range all {
 		if name, isReference := strings.CutPrefix(o.Spec, "$"); isReference {

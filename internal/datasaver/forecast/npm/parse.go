@@ -69,6 +69,10 @@ func (r *request) subcommand(args []command.Word) []command.Word {
 			return nil
 		}
 	}
+	if r.client == npm && name == "audit" && len(rest) > 0 && rest[0].Text == "fix" {
+		r.action = repair
+		return rest[1:]
+	}
 	if r.client == yarn && name == "dlx" {
 		r.client = berry
 	}

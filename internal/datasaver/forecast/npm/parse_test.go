@@ -14,6 +14,7 @@ func TestRecognize(t *testing.T) {
 		"npm install .":                     project,
 		"npm ci --omit dev --loglevel warn": project,
 		"npm --prefix web install":          project,
+		"npm audit fix --force":             project,
 		"npm update":                        project,
 		"npm install -ws --audit false":     project,
 		"npm add -D typescript @types/node": "typescript @types/node",
@@ -52,7 +53,7 @@ func TestRecognize(t *testing.T) {
 		"npm i a@https://example.test/a.tgz?token=hunter2":   "a@https://example.test/a.tgz?token=***",
 		"npm i --registry https://u:hunter2@example.test/ a": "a",
 
-		"npm": "", "npm -v": "", "npm run install": "", "npm test": "", "npm ls": "", "npm view zod": "",
+		"npm": "", "npm -v": "", "npm run install": "", "npm test": "", "npm ls": "", "npm audit": "", "npm view zod": "",
 		"npm install --help": "", "npm i --dry-run zod": "", "npm ci --offline": "", "npm i --package-lock-only": "",
 		"npm i ./a.tgz ../b": "", "npm i a.tgz": "", "npm i -g .": "", "npm uninstall zod": "", "npm init -y": "",
 		"npm init -w packages/a": "", "npm config set registry x": "", "npm exec tsc --help": "",
@@ -79,7 +80,7 @@ func FuzzRecognize(f *testing.F) {
 		invocations, _ := command.Parse(text, command.Terminal{})
 		for _, inv := range invocations {
 			for _, download := range Ecosystem.Recognize(inv) {
-				if download.Target == "" || download.Size == nil {
+				if download.Target == "" || download.Size == nil && download.Note == "" {
 					t.Errorf("%q gives an incomplete download: %+v", text, download)
 				}
 			}

@@ -79,6 +79,8 @@ func (p *plan) followClient() {
 		p.Layout, p.Omit, p.Platform = graph.Independent, 0, graph.Platform{}
 	case berry:
 		p.Layout = graph.Independent
+	case bun:
+		p.Platform.Libc = "" // Bun fetches the builds for every C library
 	}
 	if p.Layout == graph.Independent || p.text("legacy-peer-deps") == "true" || p.text("auto-install-peers") == "false" {
 		p.Ignore = graph.Peer | graph.OptionalPeer
@@ -99,13 +101,13 @@ func (p *plan) omitted() graph.Kind {
 }
 
 func (p *plan) kinds(key string) graph.Kind {
-	names := p.text(key)
+	names := strings.Fields(p.text(key))
 	for _, value := range p.options.Values("--" + key) {
-		names += " " + value.Text
+		names = append(names, value.Text)
 	}
 	var kinds graph.Kind
 	for name, kind := range map[string]graph.Kind{"dev": graph.Dev, "optional": graph.Optional, "peer": graph.Peer} {
-		if strings.Contains(names, name) {
+		if slices.Contains(names, name) {
 			kinds |= kind
 		}
 	}

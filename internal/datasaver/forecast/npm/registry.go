@@ -64,7 +64,7 @@ func (r *registry) pick(ctx context.Context, spec graph.Spec) (*graph.Package, e
 	if err != nil {
 		return nil, &packageError{show(spec.Name), err}
 	}
-	if r.client == yarn || r.client == berry { // they fetch bundled packages all the same
+	if r.client != npm && r.client != pnpm { // the others fetch bundled packages all the same
 		chosen.BundleDependencies, chosen.BundledDependencies = nil, nil
 	}
 	p := chosen.Package()

@@ -76,6 +76,7 @@ func TestSize(t *testing.T) {
 		{"cd clone && npm ci", files{"package.json": needsB}, "error: there is no package.json to read yet"},
 		{"cd src && npm i", files{"package.json": "\uFEFF" + needsA, "src/x": ""}, "estimate [a 2.0.0]*"},
 		{"npm i --prefix web", files{"package.json": needsB, "web/package.json": needsA}, "estimate [a 2.0.0]*"},
+		{"cd app && npm i", files{"app/package.json": `{"workspaces": ["../*"]}`, "other/package.json": needsB}, "exact []*"},
 		{"npm i -w nope", files{"package.json": needsA}, "error: the workspace nope was not found"},
 		{"npm i", files{"package.json": `{"devDependencies": {"a": "*"}}`}, "estimate [a 2.0.0]*--omit=dev*100% of this"},
 		{"NODE_ENV=production npm i", files{"package.json": `{"devDependencies": {"a": "*"}}`}, "exact []*"},
@@ -194,6 +195,7 @@ func TestRegistryFaults(t *testing.T) {
 }
 
 func TestLimitsKeepWhatIsKnown(t *testing.T) {
+	t.Parallel()
 	t.Run("traffic", func(t *testing.T) {
 		m := newMachine(t, shelf, nil)
 		m.registry.intercept = func(w http.ResponseWriter, r *http.Request) bool {
@@ -213,8 +215,7 @@ func TestLimitsKeepWhatIsKnown(t *testing.T) {
 			}
 			return false
 		}
-		t.Parallel()
-		wantLike(t, describe(m.forecast("npm i a old")), "at_least [old 1.0.0]*a: *")
+		wantLike(t, describe(m.forecast("npm i a old")), "at_least [old 1.0.0]*a: "+lookup.ErrTimeout.Error()+"*")
 	})
 }
 

@@ -141,7 +141,8 @@ func trimHash(name string, digits int) string {
 	return name
 }
 
-// inBunCache looks for a folder like name@1.0.0@@@1.
+// inBunCache looks for a folder like name@1.0.0@@@1. Bun hashes the version of a
+// prerelease, which is therefore never found.
 func inBunCache(cache string) func(*graph.Package) bool {
 	names := packageNames(cache)
 	slices.Sort(names)

@@ -30,7 +30,7 @@ func newTree(r *resolver) *tree {
 	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
 		n := byFolder[folder]
 		t.index(n)
-		if holder, name := splitFolder(folder); byFolder[holder] != nil {
+		if holder, name := splitFolder(folder); name != "" && byFolder[holder] != nil {
 			n.parent = byFolder[holder]
 			t.hold(n.parent, name, n)
 		} else if n != root {

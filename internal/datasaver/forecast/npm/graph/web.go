@@ -40,7 +40,8 @@ func (w *web) reuse(from *node, dep Dependency) bool {
 		from.children[dep.Name] = n
 		return true
 	}
-	if w.stale(dep) {
+	// Below a project, pnpm's lock holds no ranges to choose from.
+	if w.stale(dep) && (from.project || w.Layout != Preferring) {
 		return false
 	}
 	p := w.pinned(from, dep)

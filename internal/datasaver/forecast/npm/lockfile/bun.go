@@ -69,9 +69,11 @@ func bunPackage(fields []json.RawMessage) *graph.Package {
 	}
 	texts = append(texts, "", "")
 	p := entry.Package()
-	p.Dependencies = slices.DeleteFunc(p.Dependencies, func(d graph.Dependency) bool {
-		return d.Kind == graph.Peer && slices.Contains(entry.OptionalPeers, d.Name)
-	})
+	for i, dep := range p.Dependencies {
+		if dep.Kind == graph.Peer && slices.Contains(entry.OptionalPeers, dep.Name) {
+			p.Dependencies[i].Kind = graph.OptionalPeer
+		}
+	}
 	name, version := graph.SplitName(texts[0])
 	p.Name = name
 	switch {
