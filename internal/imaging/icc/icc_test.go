@@ -67,7 +67,7 @@ func littleCMS(tb testing.TB, profile []byte, m *raster.Image) *raster.Image {
 	row := make([]byte, m.Width*len(m.Planes))
 	m.PackRow(row, 0)
 	out := raster.New(raster.Layout{Model: raster.RGB}, m.Width, 1)
-	out.UnpackRow(0, codectest.Python(tb, `
+	out.UnpackRow(0, testenv.Python(tb, `
 import sys
 from PIL import Image, ImageCms
 profile, row, mode = sys.argv[1], open(sys.argv[2], "rb").read(), sys.argv[3]
@@ -99,7 +99,7 @@ func TestCameraProfiles(t *testing.T) {
 		"dog_exif_extended_xmp_icc.jpg": "sRGB IEC61966-2.1",
 		"progressive-cat.jpg":           "sRGB IEC61966-2-1 black scaled",
 	} {
-		profile := codectest.Exiftool(t, "-b", "-ICC_Profile", testenv.Corpus(t, name))
+		profile := testenv.Run(t, "exiftool", "-b", "-ICC_Profile", testenv.Corpus(t, name))
 		if p := parse(t, profile); p.Description != description || p.IsSRGB() != strings.HasPrefix(description, "sRGB") {
 			t.Errorf("%s: %q, sRGB %v", name, p.Description, p.IsSRGB())
 		}
@@ -181,7 +181,7 @@ func TestForCICP(t *testing.T) {
 		}
 	}
 	path := testenv.Write(t, "p3.icc", ForCICP(12, 13))
-	if got := string(codectest.Exiftool(t, "-s3", "-validate", "-ProfileDescription", path)); got != "OK\nDisplay P3\n" {
+	if got := string(testenv.Run(t, "exiftool", "-s3", "-validate", "-ProfileDescription", path)); got != "OK\nDisplay P3\n" {
 		t.Errorf("exiftool reads %q", got)
 	}
 }

@@ -16,7 +16,6 @@ import (
 	"strings"
 	"testing"
 
-	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/meta/ifd"
 	"satchel/internal/testenv"
@@ -50,7 +49,7 @@ func tags(tb testing.TB, file []byte, options ...string) map[string]string {
 	tb.Helper()
 	args := append(strings.Fields("-j -n -a -G1 -e -all --File:all --System:all --ExifToolVersion --ThumbnailOffset --*Start"), options...)
 	var read []map[string]any
-	d := json.NewDecoder(bytes.NewReader(codectest.Exiftool(tb, append(args, testenv.Write(tb, "file", file))...)))
+	d := json.NewDecoder(bytes.NewReader(exiftool(tb, append(args, testenv.Write(tb, "file", file))...)))
 	d.UseNumber()
 	if err := d.Decode(&read); err != nil {
 		tb.Fatal(err)

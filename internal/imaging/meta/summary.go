@@ -59,6 +59,7 @@ const (
 	centimetre = 3
 )
 
+// Resolution returns the resolution that a TIFF directory states, or the zero value.
 func Resolution(fields ifd.Fields) DPI {
 	x, y := fields.Get(ifd.XResolution).Float(0), fields.Get(ifd.YResolution).Float(0)
 	if x == 0 || y == 0 {

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/meta/ifd"
 	"satchel/internal/imaging/raster"
@@ -62,7 +61,7 @@ func TestSummarize(t *testing.T) {
 // fromCorpus returns the blocks of a public file.
 func fromCorpus(t *testing.T, name string) meta.Set {
 	path := testenv.Corpus(t, name)
-	return meta.Set{EXIF: codectest.Exiftool(t, "-b", "-EXIF", path), XMP: codectest.Exiftool(t, "-b", "-XMP", path)}
+	return meta.Set{EXIF: exiftool(t, "-b", "-EXIF", path), XMP: exiftool(t, "-b", "-XMP", path)}
 }
 
 func TestPhonePhotos(t *testing.T) {

@@ -202,7 +202,7 @@ func TestBeatsPillow(t *testing.T) {
 			for y := range m.Height {
 				m.PackRow(raw[4*m.Width*y:][:4*m.Width], y)
 			}
-			out := codectest.Python(t, pillowPSNR, testenv.Write(t, "raw", raw), strconv.Itoa(m.Width), strconv.Itoa(m.Height))
+			out := testenv.Python(t, pillowPSNR, testenv.Write(t, "raw", raw), strconv.Itoa(m.Width), strconv.Itoa(m.Height))
 			for i, colors := range []int{16, 256} {
 				theirs, err := strconv.ParseFloat(strings.Fields(string(out))[i], 64)
 				if err != nil {

@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"satchel/internal/imaging/codec"
-	"satchel/internal/imaging/codec/codectest"
 	"satchel/internal/imaging/raster"
 	"satchel/internal/imaging/raster/rastertest"
 	"satchel/internal/testenv"
@@ -81,11 +80,30 @@ func avifenc(t *testing.T, args string, inputs ...string) string {
 	return out
 }
 
-// pillow returns the frames of each file.
-func pillow(t *testing.T, paths ...string) (files [][]*raster.Image) {
+// pillow returns the frames of several files as Pillow's libavif decodes them.
+func pillow(t *testing.T, paths ...string) [][]*raster.Image {
 	t.Helper()
-	for _, path := range paths {
-		files = append(files, codectest.Pillow(t, path))
+	out := testenv.Python(t, `
+import sys
+from PIL import Image, ImageSequence
+out = sys.stdout.buffer
+for path in sys.argv[1:]:
+    image = Image.open(path)
+    out.write(b"".join(n.to_bytes(2, "big") for n in (image.n_frames, *image.size)))
+    for frame in ImageSequence.Iterator(image):
+        out.writelines(band.tobytes() for band in frame.convert("RGBA").split())
+`, paths...)
+	next := func() int { n := int(out[0])<<8 | int(out[1]); out = out[2:]; return n }
+	files := make([][]*raster.Image, len(paths))
+	for i := range files {
+		count, width, height := next(), next(), next()
+		for range count {
+			m := raster.New(rgba, width, height)
+			for _, plane := range m.Planes {
+				out = out[copy(plane.Pix, out):]
+			}
+			files[i] = append(files[i], m)
+		}
 	}
 	return files
 }

@@ -131,7 +131,7 @@ func TestTransformsAreReportedNotApplied(t *testing.T) {
 			paths = append(paths, avifenc(t, fmt.Sprintf("-d 8 -y 444 --irot %d %s", angle, mirror), input))
 		}
 	}
-	want := strings.Fields(string(codectest.Python(t, `
+	want := strings.Fields(string(testenv.Python(t, `
 import sys
 from PIL import Image
 print(*(Image.open(path).getexif().get(274, 1) for path in sys.argv[1:]))`, paths...)))

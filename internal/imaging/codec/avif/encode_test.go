@@ -128,7 +128,7 @@ const titleXMP = `<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http:/
 	`<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Label="Walk"/></rdf:RDF></x:xmpmeta>`
 
 func TestMetadataAndOrientation(t *testing.T) {
-	profile := codectest.Python(t, `
+	profile := testenv.Python(t, `
 import sys
 from PIL import ImageCms
 sys.stdout.buffer.write(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())`)
@@ -148,7 +148,7 @@ sys.stdout.buffer.write(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 			want = append(want, fmt.Sprintf("%d Ann %d %d", o, len(titleXMP), len(profile)))
 		}
 	}
-	got := codectest.Python(t, `
+	got := testenv.Python(t, `
 import sys
 from PIL import Image
 for image in map(Image.open, sys.argv[1:]):
@@ -157,7 +157,7 @@ for image in map(Image.open, sys.argv[1:]):
 	if lines := strings.Split(strings.TrimSpace(string(got)), "\n"); !slices.Equal(lines, want) {
 		t.Errorf("Pillow read %q, want %q", lines, want)
 	}
-	tags := codectest.Exiftool(t, "-q", "-T", "-Artist", "-Label", "-ColorSpaceData", "-Warning", paths[0], paths[8])
+	tags := testenv.Run(t, "exiftool", "-q", "-T", "-Artist", "-Label", "-ColorSpaceData", "-Warning", paths[0], paths[8])
 	if want := strings.Repeat("Ann\tWalk\tRGB\t-\n", 2); string(tags) != want {
 		t.Errorf("exiftool read %q", tags)
 	}
@@ -188,7 +188,7 @@ func TestAnimation(t *testing.T) {
 			codectest.WantLike(t, "Pillow's frame", judged[i], want, 35)
 			codectest.WantLike(t, "avifdec's frame", avifdec(t, path, "--index", strconv.Itoa(i)), want, 35)
 		}
-		delays := codectest.Python(t, `
+		delays := testenv.Python(t, `
 import sys
 from PIL import Image, ImageSequence
 print([f.load() and f.info["duration"] for f in ImageSequence.Iterator(Image.open(sys.argv[1]))])`, path)

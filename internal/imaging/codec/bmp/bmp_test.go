@@ -83,7 +83,7 @@ func TestResolutionAndNotes(t *testing.T) {
 	if _, err := Codec.Encode(cancelled, io.Discard, header, one, usual); !errors.Is(err, context.Canceled) {
 		t.Errorf("when cancelled: %v", err)
 	}
-	out := codectest.Exiftool(t, "-s3", "-PixelsPerMeterX", "-PixelsPerMeterY", testenv.Write(t, "dpi.bmp", file.Bytes()))
+	out := testenv.Run(t, "exiftool", "-s3", "-PixelsPerMeterX", "-PixelsPerMeterY", testenv.Write(t, "dpi.bmp", file.Bytes()))
 	if string(out) != "11811\n2835\n" {
 		t.Errorf("exiftool reads %q", out)
 	}
@@ -187,7 +187,7 @@ func TestVariants(t *testing.T) {
 			paths, wants = append(paths, testenv.Write(t, "variant.bmp", v.file())), append(wants, frames[0].Mode()+" "+want)
 		}
 	}
-	out := codectest.Python(t, `
+	out := testenv.Python(t, `
 import sys
 from PIL import Image
 for m in map(Image.open, sys.argv[1:]):

@@ -1,10 +1,11 @@
 // Package codectest holds what the tests of every codec share: pictures to
-// encode, Pillow and exiftool as judges, and the checks of the [codec.Codec] contract.
+// encode, Pillow as a judge, and the checks of the [codec.Codec] contract.
 package codectest
 
 import (
 	"bytes"
 	"context"
+	"image"
 	"image/color"
 	"math"
 	"math/rand/v2"
@@ -15,6 +16,7 @@ import (
 	"satchel/internal/imaging/codec"
 	"satchel/internal/imaging/meta"
 	"satchel/internal/imaging/raster"
+	"satchel/internal/testenv"
 )
 
 // Scene returns a repeatable picture with slopes, an edge and a little grain.
@@ -186,6 +188,33 @@ func Damage(tb testing.TB, c *codec.Codec, file []byte) {
 	}
 }
 
+// Pillow returns a file's frames as Pillow decodes them to 8-bit RGBA.
+func Pillow(tb testing.TB, path string) []*raster.Image {
+	tb.Helper()
+	out := bytes.NewBuffer(testenv.Python(tb, `
+import sys
+from PIL import Image, ImageSequence
+with Image.open(sys.argv[1]) as image:
+    for frame in ImageSequence.Iterator(image):
+        frame.load()
+        if frame.mode.startswith("I;16"):
+            frame = frame.convert("I").point(lambda v: v / 257 + 0.5)
+        sys.stdout.buffer.write(b"".join(side.to_bytes(3, "big") for side in frame.size))
+        sys.stdout.buffer.writelines(band.tobytes() for band in frame.convert("RGBA").split())
+`, path))
+	side := func() int { b := out.Next(3); return int(b[0])<<16 | int(b[1])<<8 | int(b[2]) }
+	var frames []*raster.Image
+	for out.Len() > 0 {
+		size := image.Pt(side(), side())
+		m := raster.New(raster.Layout{Model: raster.RGB, Alpha: true}, size.X, size.Y)
+		for _, plane := range m.Planes {
+			copy(plane.Pix, out.Next(len(plane.Pix)))
+		}
+		frames = append(frames, m)
+	}
+	return frames
+}
+
 // PSNR compares how two pictures look, in dB: infinite if they look the same,
 // zero if their sizes differ. Colour hidden under transparency does not count.
 func PSNR(a, b *raster.Image) float64 {
@@ -212,7 +241,6 @@ func PSNR(a, b *raster.Image) float64 {
 	return 10 * math.Log10(255*255*float64(3*a.Width*a.Height)/(float64(colour)/(255*255)+float64(alpha)))
 }
 
-// look fails the test unless two pictures are alike to a PSNR.
 // WantLike checks that the [PSNR] of two pictures reaches a number of dB.
 func WantLike(tb testing.TB, what string, got, want *raster.Image, atLeast float64) {
 	tb.Helper()

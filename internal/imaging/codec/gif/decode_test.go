@@ -130,7 +130,7 @@ func TestExpandAgreesWithTheStandardLibrary(t *testing.T) {
 
 func TestFilesFromOtherPrograms(t *testing.T) {
 	dir := t.TempDir()
-	codectest.Python(t, `
+	testenv.Python(t, `
 import sys
 from PIL import Image, ImageDraw
 frames = []
@@ -285,7 +285,7 @@ func TestOpenIsLightOnManyFrames(t *testing.T) {
 func TestXMPFromExiftool(t *testing.T) {
 	m := codectest.Scene(rgb, 12, 9, 1)
 	path := testenv.Write(t, "tagged.gif", write(t, m, m))
-	codectest.Exiftool(t, "-overwrite_original", "-XMP:City=Atlantis", "-XMP:Title=Kept", "-Comment=hello", path)
+	testenv.Run(t, "exiftool", "-overwrite_original", "-XMP:City=Atlantis", "-XMP:Title=Kept", "-Comment=hello", path)
 	file := testenv.Read(t, path)
 	header, frames := codectest.Decode(t, Codec, file)
 	if xmp := header.Meta.XMP; !bytes.HasPrefix(xmp, []byte("<?xpacket")) || !bytes.HasSuffix(xmp, []byte("?>")) {
@@ -302,7 +302,7 @@ func TestXMPFromExiftool(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if out := codectest.Exiftool(t, "-s3", "-City", "-Title", "-Warning", testenv.Write(t, "edited.gif", edited)); strings.TrimSpace(string(out)) != "Kept" {
+	if out := testenv.Run(t, "exiftool", "-s3", "-City", "-Title", "-Warning", testenv.Write(t, "edited.gif", edited)); strings.TrimSpace(string(out)) != "Kept" {
 		t.Errorf("exiftool reads %q", out)
 	}
 	_, after := codectest.Decode(t, Codec, edited)

@@ -52,7 +52,7 @@ func TestEncodeMatchesPillow(t *testing.T) {
 		for _, p := range source.Planes {
 			planes = append(planes, p.Pix...)
 		}
-		codectest.Python(t, `
+		testenv.Python(t, `
 import sys
 from PIL import Image
 path, mode, folder = sys.argv[1:]

@@ -49,7 +49,7 @@ func metaOf(t *testing.T, file []byte) meta.Set {
 
 func exiftool(t *testing.T, file []byte, args string) string {
 	t.Helper()
-	return string(codectest.Exiftool(t, append(strings.Fields(args), testenv.Write(t, "in.jpg", file))...))
+	return string(testenv.Run(t, "exiftool", append(strings.Fields(args), testenv.Write(t, "in.jpg", file))...))
 }
 
 // inserted returns a file with more segments at its start.
@@ -78,7 +78,7 @@ func TestOtherProgramsReadOurMetadata(t *testing.T) {
 			fmt.Sprintf("6\n300\n150\nmain\n%s\n%X\n", long, md5.Sum(set.ExtendedXMP)) {
 			t.Errorf("exiftool read %.80q", got)
 		}
-		profile := codectest.Python(t, `import sys, PIL.Image; sys.stdout.buffer.write(PIL.Image.open(sys.argv[1]).info["icc_profile"])`,
+		profile := testenv.Python(t, `import sys, PIL.Image; sys.stdout.buffer.write(PIL.Image.open(sys.argv[1]).info["icc_profile"])`,
 			testenv.Write(t, "in.jpg", file))
 		if !bytes.Equal(profile, set.ICC) {
 			t.Error("Pillow read another profile")
@@ -165,7 +165,7 @@ func TestUnusualSegments(t *testing.T) {
 func TestAttachmentsAreNamed(t *testing.T) {
 	plain, _ := withMeta(t, meta.Set{})
 	gainMap, _ := withMeta(t, meta.Set{XMP: []byte(`<x xmlns:hdrgm="http://ns.adobe.com/hdr-gain-map/1.0/"/>`)})
-	mpo := codectest.Python(t, `
+	mpo := testenv.Python(t, `
 import io, sys
 from PIL import Image
 frame, out = Image.new("RGB", (8, 8)), io.BytesIO()

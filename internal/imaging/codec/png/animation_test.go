@@ -123,7 +123,7 @@ func TestCompositionAgreesWithThePlainWay(t *testing.T) {
 
 func TestPaletteAnimationFromPillow(t *testing.T) {
 	path := testenv.Write(t, "palette.png", nil)
-	codectest.Python(t, `
+	testenv.Python(t, `
 import sys
 from PIL import Image, ImageDraw
 frames = [Image.new("P", (30, 20)) for _ in range(4)]

@@ -105,7 +105,7 @@ func TestEveryFormOfBlockIsReadAndEdited(t *testing.T) {
 		}
 		args = append(args, testenv.Write(t, "edited.png", edited))
 	}
-	if out := string(codectest.Exiftool(t, args...)); out != strings.Repeat("Public\n", len(blockForms())) {
+	if out := string(testenv.Run(t, "exiftool", args...)); out != strings.Repeat("Public\n", len(blockForms())) {
 		t.Errorf("exiftool reads %q", out)
 	}
 }
@@ -130,7 +130,7 @@ func TestMetadataSurvivesWriting(t *testing.T) {
 	m := codectest.Scene(rgb, 8, 8, 1)
 	header := codectest.Describe(m)
 	header.Meta = meta.Set{EXIF: []byte(someEXIF), XMP: []byte(someXMP), DPI: meta.DPI{X: 300, Y: 72}}
-	header.Meta.ICC = codectest.Python(t, `
+	header.Meta.ICC = testenv.Python(t, `
 import sys
 from PIL import ImageCms
 sys.stdout.buffer.write(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
@@ -141,7 +141,7 @@ sys.stdout.buffer.write(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 	}
 	path := testenv.Write(t, "tagged.png", file)
 	testenv.Run(t, "pngcheck", path)
-	out := codectest.Exiftool(t, "-s3", "-Artist", "-City", "-ColorSpaceData", "-PixelsPerUnitX", "-PixelsPerUnitY", "-Warning", path)
+	out := testenv.Run(t, "exiftool", "-s3", "-Artist", "-City", "-ColorSpaceData", "-PixelsPerUnitX", "-PixelsPerUnitY", "-Warning", path)
 	if got := strings.Join(strings.Fields(string(out)), " "); got != "Secret Secret RGB 11811 2835" {
 		t.Errorf("exiftool reads %q", got)
 	}
@@ -204,7 +204,7 @@ func TestRawProfilesOfAPublicFile(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if out := codectest.Exiftool(t, "-s3", "-GPSLatitude", "-Make", testenv.Write(t, "edited.png", edited)); string(out) != "Google\n" {
+	if out := testenv.Run(t, "exiftool", "-s3", "-GPSLatitude", "-Make", testenv.Write(t, "edited.png", edited)); string(out) != "Google\n" {
 		t.Errorf("exiftool reads %q", out)
 	}
 }

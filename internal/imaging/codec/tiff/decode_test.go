@@ -53,7 +53,7 @@ func TestReadsWhatLibtiffWrites(t *testing.T) {
 
 func TestReadsWhatPillowWrites(t *testing.T) {
 	dir := t.TempDir()
-	codectest.Python(t, `
+	testenv.Python(t, `
 import sys
 from PIL import Image
 source = Image.open(sys.argv[1])

@@ -148,7 +148,7 @@ func described(tb testing.TB) []byte {
 
 func exiftool(tb testing.TB, file []byte, args string) string {
 	tb.Helper()
-	out := codectest.Exiftool(tb, append(strings.Fields(args), "-a", "-n", "-s3", testenv.Write(tb, "file.tif", file))...)
+	out := testenv.Run(tb, "exiftool", append(strings.Fields(args), "-a", "-n", "-s3", testenv.Write(tb, "file.tif", file))...)
 	return strings.Join(strings.Split(strings.TrimSpace(string(out)), "\n"), "|")
 }
 
@@ -173,7 +173,7 @@ func TestMetadataSurvivesRewriting(t *testing.T) {
 func TestPhoneMetadata(t *testing.T) {
 	m := codectest.Scene(rgb, 8, 8, 1)
 	header := codectest.Describe(m)
-	header.Meta.EXIF = codectest.Exiftool(t, "-b", "-EXIF", testenv.Corpus(t, "apple_gainmap_old.jpg"))
+	header.Meta.EXIF = testenv.Run(t, "exiftool", "-b", "-EXIF", testenv.Corpus(t, "apple_gainmap_old.jpg"))
 	header.Meta.DPI = meta.DPI{X: 72, Y: 72}
 	file := codectest.Encode(t, tiff.Codec, header, defaults, m)
 	expectLikePillow(t, testenv.Write(t, "phone.tif", file), 99)
@@ -201,7 +201,7 @@ func TestStrippedFileHasNoMetadata(t *testing.T) {
 
 func TestRemoveLocation(t *testing.T) {
 	path := testenv.Write(t, "located.tif", described(t))
-	codectest.Exiftool(t, "-GPSLatitude=48.8584", "-XMP:GPSLongitude=2.2945", "-IPTC:City=Paris", path)
+	testenv.Run(t, "exiftool", "-GPSLatitude=48.8584", "-XMP:GPSLongitude=2.2945", "-IPTC:City=Paris", path)
 	located := testenv.Read(t, path)
 	if got := exiftool(t, located, "-GPS:GPSLatitude -XMP:GPSLongitude"); got != "48.8584|2.2945" {
 		t.Fatalf("the fixture has %q", got)
