@@ -171,7 +171,8 @@ func sizeOf(t *testing.T, s *lookup.Session, text string) (forecast.Size, error)
 func blobsOf(size forecast.Size) map[string]int64 {
 	blobs := make(map[string]int64)
 	for _, file := range size.Files {
-		blobs[file.ID[strings.Index(file.ID, "sha256:"):]] += file.Bytes
+		_, digits, _ := strings.Cut(file.ID, "sha256:")
+		blobs["sha256:"+digits] += file.Bytes
 	}
 	return blobs
 }
