@@ -38,7 +38,7 @@ func newTrial(tb testing.TB, options indextest.Options, others ...*indextest.Ind
 	for _, path := range pips {
 		must(tb, os.Symlink(path, filepath.Join(t.sitePackages, filepath.Base(path))))
 	}
-	t.environ = append(indextest.Env(tb.TempDir()), "PIP_INDEX_URL="+t.index.URL)
+	t.environ = append(indextest.Env(tb.TempDir()), "PIP_INDEX_URL="+t.index.URL, "PIP_COMPILE=false")
 	env := map[string]string{}
 	for _, variable := range t.environ {
 		name, value, _ := strings.Cut(variable, "=")
@@ -64,7 +64,7 @@ func (t *trial) forecast(text string) forecast.Size {
 func (t *trial) run(text string) {
 	t.tb.Helper()
 	cmd := exec.CommandContext(t.tb.Context(), testenv.Program(t.tb, "sh"), "-c", text)
-	cmd.Dir, cmd.Env = t.dir, append(t.environ, "PIP_NO_COMPILE=0")
+	cmd.Dir, cmd.Env = t.dir, t.environ
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.tb.Fatalf("%s: %v\n%s", text, err, out)
 	}
@@ -77,7 +77,7 @@ func (t *trial) compare(state, text string, want forecast.Certainty, others ...*
 	if size.Certainty != want {
 		t.tb.Errorf("%s: the size is %s, want %s: %q", state, size.Certainty, want, size.Notes)
 	}
-	indexes := append(others, t.index)
+	indexes := append([]*indextest.Index{t.index}, others...)
 	for _, index := range indexes {
 		index.Downloads()
 	}

@@ -2,7 +2,6 @@
 package pip
 
 import (
-	"context"
 	"slices"
 	"strings"
 
@@ -60,10 +59,7 @@ func recognize(inv command.Invocation) []forecast.Download {
 	if target == "" || r.staysOnDisk() {
 		return nil
 	}
-	return []forecast.Download{{
-		Ecosystem: forecast.Python, Kind: "pip", Target: target,
-		Size: func(ctx context.Context, s *lookup.Session) (forecast.Size, error) { return r.size(ctx, s) },
-	}}
+	return []forecast.Download{{Ecosystem: forecast.Python, Kind: "pip", Target: target, Size: r.size}}
 }
 
 // pipArguments returns pip's own arguments, if the invocation runs pip.

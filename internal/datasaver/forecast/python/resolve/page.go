@@ -107,7 +107,8 @@ func parseRelease(body []byte) ([]link, error) {
 	return links, nil
 }
 
-// parseHTMLPage reads the anchors of a page (PEP 503), and its base address if it sets one.
+// parseHTMLPage reads the anchors of a page (PEP 503), and its base address if it
+// sets one. The standard library has no HTML parser, and these two tags need none.
 func parseHTMLPage(text string) (links []link, base string) {
 	for {
 		var found bool

@@ -7,6 +7,7 @@ package resolve
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -14,6 +15,9 @@ import (
 	"satchel/internal/datasaver/forecast/python/pep"
 	"satchel/internal/datasaver/lookup"
 )
+
+// maxRequirements leaves room for a pin of every project on several platforms.
+const maxRequirements = 5 * maxProjects
 
 // A Request is an installation to be sized.
 type Request struct {
@@ -67,6 +71,9 @@ type Distribution struct {
 func (r Request) Size(ctx context.Context, s *lookup.Session) (forecast.Size, error) {
 	if !r.reachesOut(s) {
 		return forecast.Size{None: true}, nil
+	}
+	if len(r.Requirements) > maxRequirements {
+		return forecast.Size{}, fmt.Errorf("%d requirements are over the limit of %d", len(r.Requirements), maxRequirements)
 	}
 	chosen := r.choose(ctx, s)
 	if !r.NoBuildIsolation {

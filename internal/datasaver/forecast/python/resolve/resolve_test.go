@@ -199,6 +199,11 @@ func TestSearchGivesUp(t *testing.T) {
 	}
 }
 
+func TestTooManyRequirements(t *testing.T) {
+	r := request(t, "https://i.test/", slices.Repeat([]string{"a"}, maxRequirements+1)...)
+	check(t, lookuptest.Session(t, nil), r, "error over the limit of 10000")
+}
+
 func serve(t *testing.T, handler http.HandlerFunc) string {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)

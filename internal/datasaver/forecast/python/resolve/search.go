@@ -102,7 +102,7 @@ func (s *search) solve(b branch) (chosen []*candidate, conflict []string, ok boo
 	}
 	conflict = next.causes()
 	for c := range s.options(next) {
-		if s.tries++; s.tries > maxTries || len(needs) > maxProjects {
+		if s.tries++; s.tries > maxTries || len(needs) > maxProjects || s.ctx.Err() != nil {
 			return nil, nil, false
 		}
 		c, runs := s.inspect(c)
@@ -152,6 +152,8 @@ func (s *search) failure(needs []*need, choices pins) []*candidate {
 	switch {
 	case len(needs) > maxProjects:
 		reason = fmt.Errorf("there are over %d projects", maxProjects)
+	case s.ctx.Err() != nil:
+		reason = lookup.ErrTimeout
 	case s.tries > maxTries:
 		reason = fmt.Errorf("no versions that agree were found in %d tries", maxTries)
 	case slices.ContainsFunc(choices.of(needs), func(c *candidate) bool { return c.origin == fromNowhere }):

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"satchel/internal/datasaver/forecast/python/pep"
@@ -125,8 +126,8 @@ func InstalledIn(s *lookup.Session, dirs ...string) map[string]Installed {
 		return nil
 	}
 	all := map[string]Installed{}
-	for i := len(dirs) - 1; i >= 0; i-- {
-		maps.Copy(all, distributionsIn(s, dirs[i]))
+	for _, dir := range slices.Backward(dirs) {
+		maps.Copy(all, distributionsIn(s, dir))
 	}
 	return all
 }
