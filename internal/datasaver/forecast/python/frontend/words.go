@@ -45,11 +45,11 @@ func Describe(words []command.Word) string {
 // Show returns a word without the secrets of a URL in it.
 func Show(word command.Word) string {
 	text := word.String()
-	scheme := strings.Index(text, "://")
-	if scheme < 0 {
+	head, _, isURL := strings.Cut(text, "://")
+	if !isURL {
 		return text
 	}
-	start := strings.LastIndexAny(text[:scheme], "@ =") + 1 // after "name @ "
+	start := strings.LastIndexAny(head, "@ =") + 1 // after "name @ "
 	return text[:start] + lookup.Redact(text[start:])
 }
 

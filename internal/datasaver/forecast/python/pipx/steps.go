@@ -126,7 +126,7 @@ func (c *client) run(ctx context.Context) {
 		if err != nil {
 			c.total.Omit(err)
 		}
-		if packages := append(dependencies, with...); len(packages) > 0 {
+		if packages := slices.Concat(dependencies, with); len(packages) > 0 {
 			c.installInto(ctx, environment{}, packages)
 		}
 		return

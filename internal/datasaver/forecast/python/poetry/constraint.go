@@ -57,11 +57,11 @@ func clause(operator, text string) string {
 
 // keeping allows a version and the later ones that share its first numbers.
 func keeping(text string, version pep.Version, numbers int) string {
-	prefix := ""
+	clauses := []byte(">=" + text + ",==")
 	for i := range numbers {
-		prefix += fmt.Sprint(version.Segment(i), ".")
+		clauses = fmt.Append(clauses, version.Segment(i), ".")
 	}
-	return ">=" + text + ",==" + prefix + "*"
+	return string(clauses) + "*"
 }
 
 func (c constraint) allows(version pep.Version) bool {

@@ -6,7 +6,7 @@ package poetry
 
 import (
 	"context"
-	"strings"
+	"slices"
 
 	"satchel/internal/datasaver/command"
 	"satchel/internal/datasaver/forecast"
@@ -42,7 +42,7 @@ func recognize(inv command.Invocation) []forecast.Download {
 		}
 	case "install", "sync", "update", "lock":
 	case "self", "python":
-		if len(args.Operands) == 0 || !strings.Contains(" add install sync update ", " "+args.Operands[0].Text+" ") {
+		if len(args.Operands) == 0 || !slices.Contains([]string{"add", "install", "sync", "update"}, args.Operands[0].Text) {
 			return nil
 		}
 		download.Note = "fetches Poetry itself, a plugin or a build of Python, whose size is not looked up"

@@ -96,6 +96,15 @@ func TestPipAgainstUV(t *testing.T) {
 	m.Check("uv-pip", "pylock", "uv pip sync pylock.toml", 3)
 }
 
+func TestCachedSourceArchiveAgainstUV(t *testing.T) {
+	m := machine(t).Install("uv")
+	m.Add(indextest.Package{Name: "legacy", Version: "1.0", Source: true})
+	m.Run("uv venv")
+	m.Want("uv pip install legacy docs", "at_least: docs 1.0, legacy 1.0", "source archive")
+	m.Run("uv pip install legacy && uv venv --clear")
+	indextest.Compare(t, "uv-pip", "cached-source", m.Forecast("uv pip install legacy docs"), m.Run("uv pip install legacy docs"))
+}
+
 func TestIndexOrderAgainstUV(t *testing.T) {
 	m := machine(t).Install("uv")
 	private := indextest.New(t, indextest.Options{})
