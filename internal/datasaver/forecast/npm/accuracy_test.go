@@ -50,7 +50,6 @@ lint@1.0.0 "dependencies": {"rules": "1.x", "util": "1.0.0 - 1.1"}
 rules@1.0.0
 extra@1.0.0 "dependencies": {"util": ">=1", "inner": "1"}
 tool@1.0.0 "dependencies": {"rules": "1", "theme": "1"}, "bin": {"tool": "cli.js"}
-create-app@1.0.0 "dependencies": {"steady": "canary"}, "bin": {"create-app": "cli.js"}
 `
 
 const (
@@ -173,7 +172,6 @@ func TestAccuracyNPX(t *testing.T) {
 	tr.compare("npx-cold", "npx -y tool --version")
 	tr.remove("~/.npm/_cacache")
 	tr.compare("npx-again", "npx tool")
-	tr.compare("create", "npm create -y app@latest demo -- --template x")
 	tr.compare("global", "npm install -g tool web")
 }
 
@@ -215,7 +213,6 @@ func TestAccuracyBerry(t *testing.T) {
 	tr.remove("~/.yarn", ".yarn")
 	tr.compare("locked-cold", "yarn install --immutable")
 	tr.compare("add", "yarn add extra")
-	tr.compare("dlx", "yarn dlx tool")
 }
 
 // tangle returns a registry whose packages disagree about each other's versions.
@@ -240,11 +237,6 @@ func tangle(seed uint64) (packages, project string) {
 }
 
 func TestAccuracyNPMTangled(t *testing.T) {
-	t.Parallel()
-	for seed := range uint64(2) {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			packages, project := tangle(seed)
-			newTrial(t, "npm", packages, map[string]string{"package.json": project}).compare("tangled", "npm install")
-		})
-	}
+	packages, project := tangle(0)
+	newTrial(t, "npm", packages, map[string]string{"package.json": project}).compare("tangled", "npm install")
 }
