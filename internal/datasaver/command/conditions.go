@@ -33,6 +33,8 @@ func (w *walker) test(args []string) status {
 		return w.testOne(args[0], args[1])
 	case len(args) == 3:
 		return w.testTwo(args[0], args[1], args[2])
+	case len(args) == 4 && args[1] == "=" && w.isKnown(strings.Join(args, "")):
+		return fails // as in [ a = $two_words ]
 	}
 	return undecided
 }

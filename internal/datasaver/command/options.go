@@ -117,6 +117,9 @@ func (o Options) fullName(name string) string {
 
 // listed reports whether name is one of the words of list.
 func listed(list, name string) bool {
+	if !strings.Contains(list, name) { // much quicker, and nearly always the answer
+		return false
+	}
 	for word := range strings.FieldsSeq(list) {
 		if word == name {
 			return true
