@@ -48,7 +48,7 @@ func (u *hermesUser) chat(message string, calls ...toolCall) chatRequest {
 
 func TestHermesResizesAPhoto(t *testing.T) {
 	u := newHermesUser(t)
-	u.want(u.run(0, "satchel", "install", "hermes"), "loads it and offers image_utils and references", "gateway restart", "Switched on")
+	u.want(u.run(0, "satchel", "install", "hermes"), "loads it and offers image_utils, data_saver, references", "gateway restart", "Switched on")
 	u.write("album/photo.jpg", u.read("sample.jpg"))
 	request := u.chat("Make my photo 800 wide.",
 		toolCall{"skill_view", `{"name": "satchel:image-utils"}`},

@@ -23,7 +23,7 @@ func TestInstallAndUninstallInEveryProfile(t *testing.T) {
 	original := u.read(".hermes/config.yaml")
 	u.want(u.run(0, "satchel", "install", "hermes", "--only", "refs"), "offers references.")
 	u.want(u.run(0, "satchel", "install", "hermes", "--all-profiles"), "(profile default) loads it and offers references.",
-		"(profile work) loads it and offers image_utils and references", "hermes -p work plugins disable image-utils")
+		"(profile work) loads it and offers image_utils, data_saver, references", "hermes -p work plugins disable image-utils")
 	u.write(".hermes/plugins/satchel/child.py", "# of an older release\n")
 	u.want(u.run(1, "satchel", "doctor"), "profile default: the plugin does not match", "profile work: the plugin image-utils also provides")
 	u.run(0, "satchel", "install", "hermes")

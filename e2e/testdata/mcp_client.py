@@ -19,11 +19,18 @@ async def until(happened):
 async def check_listing(session):
     tools = {tool.name: tool for tool in (await session.list_tools()).tools}
     writers = {"image_resize", "image_crop", "image_rotate", "image_convert", "image_optimize"}
-    assert set(tools) == writers | {"image_info", "b64_decode", "chmod_explain", "jwt_decode"}
+    assert set(tools) == writers | {
+        "image_info",
+        "data_forecast",
+        "b64_decode",
+        "chmod_explain",
+        "jwt_decode",
+    }
     for name, tool in tools.items():
         jsonschema.Draft202012Validator.check_schema(tool.input_schema)
         assert tool.annotations.destructive_hint is (name in writers), name
         assert tool.annotations.read_only_hint is (name not in writers), name
+        assert tool.annotations.open_world_hint is (name == "data_forecast"), name
 
 
 async def check_calls(session):

@@ -46,7 +46,12 @@ def register(ctx: Any) -> None:
 
 def _handler(child: Child, name: str, when_unavailable: dict[str, Any]) -> Callable[..., str]:
     def handle(args: dict[str, Any], task_id: str | None = None, **_: Any) -> str:
-        params = {"tool": name, "args": args, "dir": hermes_api.working_directory(task_id)}
+        params = {
+            "tool": name,
+            "args": args,
+            "dir": hermes_api.working_directory(task_id),
+            "terminal": hermes_api.remote_terminal(),
+        }
         try:
             return str(child.request("call", params, cancelled=hermes_api.interrupted))
         except Refusal as refusal:

@@ -42,6 +42,12 @@ def working_directory(task_id: str | None) -> str:
         return ""
 
 
+def remote_terminal() -> str:
+    """Name the container or machine that the agent's terminal runs in, if it is not this one."""
+    backend = (os.getenv("TERMINAL_ENV") or "local").strip().lower()
+    return "" if backend == "local" else f"Hermes's {backend} terminal"
+
+
 def interrupted() -> bool:
     """Report whether the user has stopped the turn that this thread serves."""
     return bool(_ask("tools.interrupt", "is_interrupted"))

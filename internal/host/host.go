@@ -7,6 +7,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"satchel/internal/datasaver"
 	"satchel/internal/host/ability"
 	"satchel/internal/imaging"
 	"satchel/internal/ref"
@@ -23,6 +24,7 @@ const WorkerCommand = "worker"
 type Settings struct {
 	imaging.Limits
 	MemoryBudget units.Bytes `arg:"image_memory_budget" default:"2GiB" help:"The memory that one host's image calls share; more calls queue. Read when the host starts."`
+	datasaver.Settings
 }
 
 // A Toolbox is the tools, ready to be called. Close it when done.
@@ -59,6 +61,9 @@ func assemble(isolate func(*tool.Tool) *tool.Tool, abilities ability.Set) (tools
 			tools = append(tools, imaging.Batch(isolate(single)))
 		}
 	}
+	if abilities.Has(ability.Data) {
+		tools = append(tools, datasaver.Tools(dataConfig)...)
+	}
 	if abilities.Has(ability.Refs) {
 		tools = append(tools, ref.Tools(time.Now)...)
 	}
@@ -75,4 +80,9 @@ func ServeWorker(in io.Reader, out io.Writer) {
 func imageLimits() (imaging.Limits, error) {
 	loaded, err := settings.Load[Settings]()
 	return loaded.Limits, err
+}
+
+func dataConfig() (datasaver.Config, error) {
+	loaded, err := settings.Load[Settings]()
+	return datasaver.Config{Settings: loaded.Settings, CacheDir: settings.CacheDir("lookups")}, err
 }

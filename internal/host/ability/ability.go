@@ -13,22 +13,27 @@ type Ability string
 // The abilities.
 const (
 	Images Ability = "images"
+	Data   Ability = "data"
 	Refs   Ability = "refs"
 )
 
 // Describe says what the ability gives, for a person.
 func (a Ability) Describe() string {
-	if a == Images {
+	switch a {
+	case Images:
 		return "the six image tools"
+	case Data:
+		return "data_forecast, which sizes a command's downloads; there is no budget, and nothing is gated"
+	default:
+		return "@b64:, @chmod: and @jwt: references, and their three tools"
 	}
-	return "@b64:, @chmod: and @jwt: references, and their three tools"
 }
 
 // A Set is some abilities, in the order of [All]. It is the value of --only.
 type Set []Ability
 
 // All returns every ability.
-func All() Set { return Set{Images, Refs} }
+func All() Set { return Set{Images, Data, Refs} }
 
 // Has reports whether a is in the set.
 func (s Set) Has(a Ability) bool { return slices.Contains(s, a) }

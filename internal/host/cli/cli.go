@@ -71,7 +71,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.SetVersionTemplate("satchel {{.Version}}\n")
 	root.AddCommand(
-		imageCommand(), refCommand(), expandCommand(), callCommand(),
+		imageCommand(), dataCommand(), refCommand(), expandCommand(), callCommand(),
 		installCommand(), uninstallCommand(), doctorCommand(), configCommand(),
 		mcpCommand(), hookCommand(), bridgeCommand(), workerCommand(),
 	)

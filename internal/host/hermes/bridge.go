@@ -34,9 +34,10 @@ type request struct {
 type params struct {
 	Protocol int `json:"protocol"` // hello
 
-	Tool string          `json:"tool"` // call
-	Args json.RawMessage `json:"args"`
-	Dir  string          `json:"dir"`
+	Tool     string          `json:"tool"` // call
+	Args     json.RawMessage `json:"args"`
+	Dir      string          `json:"dir"`
+	Terminal string          `json:"terminal"`
 
 	Message string `json:"message"` // context
 	Limit   int    `json:"limit"`
@@ -140,5 +141,5 @@ func (b *bridge) call(ctx context.Context, p params) tool.Result {
 	if err != nil {
 		return tool.Refuse(err)
 	}
-	return t.Run(ctx, tool.Call{Args: args, Dir: p.Dir})
+	return t.Run(ctx, tool.Call{Args: args, Dir: p.Dir, Terminal: p.Terminal})
 }

@@ -66,7 +66,7 @@ func Manifest() ([]byte, error) {
 	}
 	text, err := json.MarshalIndent(manifest{
 		Comment: generated, Version: version.Number, Protocol: protocol,
-		Abilities: map[ability.Ability]offer{ability.Images: images, ability.Refs: refs},
+		Abilities: map[ability.Ability]offer{ability.Images: images, ability.Data: offerOf(ability.Data), ability.Refs: refs},
 	}, "", "  ")
 	return append(text, '\n'), err
 }
@@ -84,7 +84,7 @@ func PluginYAML() []byte {
 	fmt.Fprintf(&text, `# %s
 name: %s
 version: %s
-description: Image tools and exact @-references. Starts the local satchel program; uses no network.
+description: Image tools, download forecasts and exact @-references. Starts the local satchel program, whose forecasts ask package registries for sizes.
 license: MIT
 kind: standalone
 provides_hooks:

@@ -45,7 +45,7 @@ func (p Profile) Install(ctx context.Context, record Record, dryRun bool) (lines
 	if err != nil {
 		return lines, err
 	}
-	lines = append(lines, fmt.Sprintf("Hermes (profile %s) loads it and offers %s.", p.Name, strings.Join(toolsetsOf(record.Abilities), " and ")))
+	lines = append(lines, fmt.Sprintf("Hermes (profile %s) loads it and offers %s.", p.Name, strings.Join(toolsetsOf(record.Abilities), ", ")))
 	for _, warning := range warnings {
 		lines = append(lines, fmt.Sprintf("Warning: %s; %s.", warning.Problem, warning.Fix))
 	}

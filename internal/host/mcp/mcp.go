@@ -26,7 +26,7 @@ func Serve(ctx context.Context, tools []*tool.Tool) error {
 				ReadOnlyHint:    !t.Destructive,
 				DestructiveHint: &t.Destructive,
 				IdempotentHint:  !t.Destructive,
-				OpenWorldHint:   new(false),
+				OpenWorldHint:   &t.OpenWorld,
 			},
 		}, handler(ctx, t))
 	}

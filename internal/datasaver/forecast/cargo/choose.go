@@ -11,8 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
-
 	"satchel/internal/datasaver/lookup"
 )
 
@@ -279,19 +277,4 @@ func (c *chooser) registry(ctx context.Context, index string) (*registry, error)
 		c.registries[index] = openRegistry(ctx, c.session, c.config.home, source)
 	}
 	return c.registries[index], nil
-}
-
-// inParallel calls f for every item, and returns the outcomes in the same order.
-func inParallel[T, R any](items []T, f func(T) (R, error)) ([]R, []error) {
-	results, errs := make([]R, len(items)), make([]error, len(items))
-	var group errgroup.Group
-	group.SetLimit(32)
-	for i, item := range items {
-		group.Go(func() error {
-			results[i], errs[i] = f(item)
-			return nil
-		})
-	}
-	_ = group.Wait() // errs has the errors
-	return results, errs
 }

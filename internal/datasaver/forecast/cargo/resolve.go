@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"satchel/internal/datasaver/forecast"
 )
 
 // A node is a release that is part of the build.
@@ -126,7 +128,7 @@ func (g *graph) complete(ctx context.Context, c *chooser) bool {
 	for len(g.pending) > 0 {
 		wave := g.pending
 		g.pending = nil
-		choices, errs := inParallel(wave, func(l link) (choice, error) { return c.choose(ctx, l.from, l.dependency()) })
+		choices, errs := forecast.InParallel(wave, func(l link) (choice, error) { return c.choose(ctx, l.from, l.dependency()) })
 		settled := true
 		for i, l := range wave {
 			if errs[i] != nil {

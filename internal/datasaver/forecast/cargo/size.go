@@ -187,7 +187,7 @@ func (p *plan) size(ctx context.Context) (forecast.Size, error) {
 	}
 	crates := slices.SortedFunc(maps.Keys(p.needed), func(a, b *node) int { return cmp.Compare(a.label(), b.label()) })
 	crates = slices.CompactFunc(crates, func(a, b *node) bool { return a.label() == b.label() && a.registry == b.registry })
-	lengths, errs := inParallel(crates, func(n *node) (int64, error) { return n.registry.archiveSize(ctx, n.release) })
+	lengths, errs := forecast.InParallel(crates, func(n *node) (int64, error) { return n.registry.archiveSize(ctx, n.release) })
 	for i, n := range crates {
 		if errs[i] != nil {
 			p.leftOut = append(p.leftOut, fmt.Sprintf("%s: %v", n.Name, errs[i]))

@@ -10,7 +10,8 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
-	"golang.org/x/sync/errgroup"
+
+	"satchel/internal/datasaver/forecast"
 )
 
 // A graph is the requirements that have been read, and the versions that they select.
@@ -71,7 +72,7 @@ func (g *graph) expand(ctx context.Context, roots []module.Version, unpruned boo
 	for len(wave) > 0 {
 		visits := wave
 		wave = nil
-		files, errs := inParallel(visits, func(v visit) (*modfile.File, error) { return g.goMod(ctx, v.Version) })
+		files, errs := forecast.InParallel(visits, func(v visit) (*modfile.File, error) { return g.goMod(ctx, v.Version) })
 		for i, v := range visits {
 			if errs[i] != nil {
 				failed(v.Version, errs[i])
@@ -103,19 +104,4 @@ func (g *graph) buildList() []module.Version {
 func (g *graph) isMissing(m module.Version) bool {
 	m = g.actual(m)
 	return m.Version != "" && !g.source.has(m)
-}
-
-// inParallel calls f for every item, and returns the outcomes in the same order.
-func inParallel[T, R any](items []T, f func(T) (R, error)) ([]R, []error) {
-	results, errs := make([]R, len(items)), make([]error, len(items))
-	var group errgroup.Group
-	group.SetLimit(32)
-	for i, item := range items {
-		group.Go(func() error {
-			results[i], errs[i] = f(item)
-			return nil
-		})
-	}
-	_ = group.Wait() // errs has the errors
-	return results, errs
 }

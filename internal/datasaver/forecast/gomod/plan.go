@@ -152,7 +152,7 @@ func (p *plan) getToolchain(query string) {
 
 // add selects the modules that hold some packages, and reports whether there were any.
 func (p *plan) add(ctx context.Context, packages []string, query string) bool {
-	found, errs := inParallel(packages, func(pkg string) ([]module.Version, error) { return p.providers(ctx, pkg, query) })
+	found, errs := forecast.InParallel(packages, func(pkg string) ([]module.Version, error) { return p.providers(ctx, pkg, query) })
 	var roots []module.Version
 	for i, pkg := range packages {
 		if errs[i] != nil {
@@ -186,7 +186,7 @@ func (p *plan) upgrade(ctx context.Context) {
 		_, needed := p.needed[m]
 		return !needed || p.actual(m) != m
 	})
-	versions, errs := inParallel(old, func(m module.Version) (string, error) { return p.query(ctx, m.Path, query) })
+	versions, errs := forecast.InParallel(old, func(m module.Version) (string, error) { return p.query(ctx, m.Path, query) })
 	var roots []module.Version
 	for i, m := range old {
 		if errs[i] != nil {
@@ -265,7 +265,7 @@ func (p *plan) needUsed(ctx context.Context, w *walk) {
 		}
 	}
 	for len(wave) > 0 {
-		files, errs := inParallel(wave, func(m module.Version) (*modfile.File, error) { return p.goMod(ctx, m) })
+		files, errs := forecast.InParallel(wave, func(m module.Version) (*modfile.File, error) { return p.goMod(ctx, m) })
 		wave = nil
 		for i, file := range files {
 			if errs[i] != nil || file.Go == nil {

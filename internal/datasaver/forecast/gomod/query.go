@@ -11,6 +11,7 @@ import (
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/semver"
 
+	"satchel/internal/datasaver/forecast"
 	"satchel/internal/datasaver/lookup"
 )
 
@@ -25,7 +26,7 @@ func (g *graph) providers(ctx context.Context, pattern, query string) ([]module.
 		return nil, errors.New("it is no package path")
 	}
 	paths := prefixes(importPath)
-	versions, errs := inParallel(paths, func(path string) (string, error) { return g.query(ctx, path, query) })
+	versions, errs := forecast.InParallel(paths, func(path string) (string, error) { return g.query(ctx, path, query) })
 	var found []module.Version
 	for i, path := range paths {
 		switch {

@@ -80,7 +80,7 @@ func (p *plan) size(ctx context.Context) (forecast.Size, error) {
 	}
 	missing := slices.Collect(maps.Keys(archives))
 	module.Sort(missing)
-	lengths, errs := inParallel(missing, func(m module.Version) (int64, error) { return p.source.archiveSize(ctx, m) })
+	lengths, errs := forecast.InParallel(missing, func(m module.Version) (int64, error) { return p.source.archiveSize(ctx, m) })
 	for i, m := range missing {
 		if errs[i] != nil {
 			p.fail(m, errs[i])

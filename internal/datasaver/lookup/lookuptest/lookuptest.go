@@ -37,6 +37,9 @@ func Open(tb testing.TB, config lookup.Config) *lookup.Session {
 func Config(tb testing.TB, env map[string]string, trusted ...string) lookup.Config {
 	tb.Helper()
 	all := map[string]string{"HOME": tb.TempDir(), "PATH": os.Getenv("PATH")}
+	if _, own := env["PATH"]; !own && all["PATH"] != "" { // a remote engine is never asked, and so neither is this machine's
+		all["DOCKER_HOST"], all["CONTAINER_HOST"] = "tcp://engine.invalid", "tcp://engine.invalid"
+	}
 	maps.Copy(all, env)
 	config := lookup.Config{
 		TrustedHosts: trusted,
