@@ -29,7 +29,7 @@ linters:
             - {pkg: net$, desc: images and references use no network}
             - {pkg: net/http, desc: images and references use no network}
         abilities-know-no-host:
-          files: ["**/internal/imaging/**", "**/internal/ref/**", "**/internal/tool/**"]
+          files: ["**/internal/imaging/**", "**/internal/datasaver/**", "**/internal/ref/**", "**/internal/tool/**"]
           deny:
             - {pkg: satchel/internal/host, desc: "hosts import abilities, never the reverse"}
   exclusions:

@@ -18,8 +18,8 @@ func TestTheToolReferenceIsFresh(t *testing.T) {
 # Tools and settings
 
 Every host offers the same tools. At the shell, ` + "`satchel call TOOL JSON`" + ` runs any of them, and
-` + "`satchel image`" + ` has a flag for each argument. [Images](images.md) and [references](references.md)
-describe the results.
+` + "`satchel image`" + ` has a flag for each argument. [Images](images.md), [forecasts](data.md) and
+[references](references.md) describe the results.
 
 Arguments are read generously: ` + "`\"800\"`, `800.0` and `\"800px\"`" + ` all mean 800, names and choices match in
 any case, and a null or empty value counts as absent. An unknown argument is ignored, with a note.

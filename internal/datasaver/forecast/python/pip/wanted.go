@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"satchel/internal/datasaver/command"
@@ -190,17 +189,9 @@ func (r run) readFile(ctx context.Context, s *lookup.Session, location string) (
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, errors.New("there is no such file yet")
-	case err == nil && !namedLikeRequirements(location):
-		return nil, errors.New("it is not named like a requirements file, so its lines were not looked up")
+	case err != nil:
+		return nil, err
 	}
-	return data, err
+	return data, resolve.CheckRequirementsName(location)
 }
 
-// namedLikeRequirements keeps a forecast from sending a file such as a token,
-// which reads as a project's name, to an index of the command's choosing.
-func namedLikeRequirements(path string) bool {
-	path, err := filepath.EvalSymlinks(path)
-	name := strings.ToLower(filepath.Base(path))
-	return err == nil && (strings.Contains(name, "requirements") || strings.Contains(name, "constraints") ||
-		slices.Contains([]string{".txt", ".in", ".pip", ".lock", ".toml"}, filepath.Ext(name)))
-}

@@ -137,7 +137,11 @@ func (c *client) read(ctx context.Context, location string) ([]byte, error) {
 		}
 		return response.Body, nil
 	case location != stdin:
-		return c.ReadFile(location)
+		data, err := c.ReadFile(location)
+		if _, written := c.Files[location]; err == nil && !written {
+			err = resolve.CheckRequirementsName(location)
+		}
+		return data, err
 	case c.Input == nil || c.Input.Unknown || c.Input.Inherited:
 		return nil, errors.New("standard input is known only once the command runs")
 	}

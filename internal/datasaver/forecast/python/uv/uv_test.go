@@ -94,6 +94,8 @@ func TestWordsThatAreNotSent(t *testing.T) {
 	m.Want("uvx --with check,$SECRET $SECRET@1.0", "unknown", "$SECRET")
 	m.Want("uv pip install -r {INDEX}$SECRET.txt", "unknown", "$SECRET")
 	m.Want("uv pip install -r $SECRET", "unknown", "cannot read $SECRET")
+	m.Write("token", "hunter2\n")
+	m.Want("uv pip install -r token", "unknown", "not named like a requirements file")
 	m.Want("uv sync --script $SECRET", "unknown", "cannot read $SECRET")
 	if requests := strings.Join(m.Traffic.Requests(), " "); strings.Contains(requests, "hunter2") || strings.Contains(requests, "tls") {
 		t.Errorf("the index was asked for %s", requests)
