@@ -106,26 +106,26 @@ func workdir(call tool.Call, named tool.Path) (string, error) {
 // A sighting is a download, and how the command comes to make it.
 type sighting struct {
 	forecast.Download
-	repeats      bool
-	afterRemoval bool   // the command first deletes something that may be needed again
-	elsewhere    string // the machine or container that makes it, if not this one
+	repeats   bool
+	outdated  bool   // the command first changes files that its size depends on
+	elsewhere string // the machine or container that makes it, if not this one
 }
 
 // recognize returns the downloads in shell text. What cannot be read counts as
 // one of unknown size, because it may hide any.
 func recognize(text string, terminal command.Terminal, elsewhere string) (found []sighting) {
 	invocations, err := command.Parse(text, terminal)
-	removed := false
+	var earlier changes
 	for _, invocation := range invocations {
 		for _, ecosystem := range ecosystems {
 			for _, download := range ecosystem.Recognize(invocation) {
 				found = append(found, sighting{
 					Download: download, repeats: invocation.Repeats, elsewhere: cmp.Or(invocation.Elsewhere, elsewhere),
-					afterRemoval: removed && download.Ecosystem != forecast.URL && download.Ecosystem != forecast.Git,
+					outdated: earlier.outdate(download),
 				})
 			}
 		}
-		removed = removed || removesDownloads(invocation)
+		earlier.add(invocation)
 	}
 	if err != nil {
 		unread := forecast.Download{Ecosystem: forecast.Other, Kind: "shell", Target: "the rest of the command", Note: err.Error()}

@@ -76,10 +76,12 @@ func TestTotals(t *testing.T) {
 	}
 }
 
-func TestWhatIsRemovedFirstIsNotTakenAsThere(t *testing.T) {
+func TestFilesThatTheCommandChangesFirstAreNotReliedOn(t *testing.T) {
 	for before, want := range map[string]forecast.Certainty{
 		"rm -rf node_modules package-lock.json": forecast.Unknown, "rm -rf .venv": forecast.Unknown, "python -m pip cache purge": forecast.Unknown,
 		"go clean -modcache": forecast.Unknown, "docker image rm app": forecast.Unknown, "npm cache clean --force": forecast.Unknown,
+		"sed -Ei s/a/b/ package.json": forecast.Unknown, "npm pkg set dependencies.a=1": forecast.Unknown, "cp ../new.json package.json": forecast.Unknown,
+		"git checkout dev": forecast.Unknown, "rm -rf node_*": forecast.Unknown, "sed -n 1p package.json": forecast.Exact, "git status": forecast.Exact,
 		"rm -rf dist __pycache__": forecast.Exact, "docker rm web": forecast.Exact, "echo rm node_modules": forecast.Exact,
 	} {
 		found := recognize(before+" && npm install", command.Terminal{Dir: t.TempDir()}, "")

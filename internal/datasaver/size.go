@@ -69,9 +69,11 @@ func (s sighting) size(ctx context.Context, session *lookup.Session) (size forec
 	if err != nil {
 		return unknown(err)
 	}
-	if s.afterRemoval && s.elsewhere == "" && size.Certainty != forecast.Unknown {
+	// A URL that is no download, or that is fetched anyway, does not depend on the disk.
+	settled := s.Ecosystem == forecast.URL && (size.None || slices.ContainsFunc(size.Files, func(f forecast.File) bool { return f.Bytes > 0 }))
+	if s.outdated && !settled && s.elsewhere == "" && size.Certainty != forecast.Unknown {
 		size.None, size.Certainty = false, forecast.AtLeast
-		size.Notes = append(size.Notes, "the command first removes things that were counted as being there")
+		size.Notes = append(size.Notes, "the command first changes files that were read as they are now")
 	}
 	return size
 }

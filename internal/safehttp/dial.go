@@ -34,9 +34,9 @@ func (system) Dial(ctx context.Context, address netip.AddrPort) (net.Conn, error
 
 // A PrivateError means that a host was not contacted because it is neither
 // public nor trusted. It does not say what the name resolved to.
-type PrivateError struct{ Host string }
+type PrivateError struct{ Address string }
 
-func (e *PrivateError) Error() string { return e.Host + " is not a public address" }
+func (e *PrivateError) Error() string { return e.Address + " is not a public address" }
 
 // A resolver returns at least one address, or an error.
 type resolver func(context.Context, endpoint) ([]netip.Addr, error)
@@ -58,7 +58,7 @@ func (c *Client) resolveChecked(ctx context.Context, e endpoint) ([]netip.Addr, 
 		return c.resolve(ctx, e)
 	}
 	if _, err := netip.ParseAddr(e.host); err != nil && (endsInNumber(e.host) || IsLoopback(e.host)) {
-		return nil, &PrivateError{e.host}
+		return nil, &PrivateError{net.JoinHostPort(e.host, e.port)}
 	}
 	addrs, err := c.resolve(ctx, e)
 	if err != nil {
@@ -66,7 +66,7 @@ func (c *Client) resolveChecked(ctx context.Context, e endpoint) ([]netip.Addr, 
 	}
 	for _, addr := range addrs {
 		if !isPublic(addr) {
-			return nil, &PrivateError{e.host}
+			return nil, &PrivateError{net.JoinHostPort(e.host, e.port)}
 		}
 	}
 	return addrs, nil

@@ -124,12 +124,12 @@ func TestTheCacheIsPrivateAndHoldsNoToken(t *testing.T) {
 		case "/blob":
 			http.Redirect(w, r, "/store?signature=hunter4", http.StatusFound)
 		case "/page":
-			fmt.Fprint(w, r.URL)
+			t.Errorf("%s was asked for, though it holds a secret", r.URL)
 		}
 	})
 	for _, path := range []string{"/plain", "/echo", "/grant", "/blob", "/page?token=hunter5"} {
 		req := lookup.Request{URL: site.url + path, Header: http.Header{"Authorization": {"Bearer hunter6"}}, Keep: lookup.Forever}
-		if _, err := site.session(t).Get(t.Context(), req); err != nil {
+		if _, err := site.session(t).Get(t.Context(), req); err != nil && !lookup.HasSecret(req.URL) {
 			t.Fatal(err)
 		}
 	}

@@ -102,7 +102,7 @@ func isSecretParameter(name, value string) bool {
 		}
 	}
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if slices.Contains([]string{"key", "sig", "auth", "pass", "pwd", "jwt", "code", "otp", "nonce", "ticket", "hmac", "sid"}, word) {
+		if slices.Contains([]string{"key", "sig", "auth", "pass", "pw", "pwd", "jwt", "code", "otp", "nonce", "ticket", "hmac", "sid"}, word) {
 			return true
 		}
 	}
