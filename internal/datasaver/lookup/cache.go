@@ -119,10 +119,7 @@ func holdsToken(req Request, resp *Response) bool {
 		Token       string `json:"token"`
 		AccessToken string `json:"access_token"`
 	}
-	if len(resp.Body) <= maxErrorBody && json.Unmarshal(resp.Body, &grant) == nil && grant.Token+grant.AccessToken != "" {
-		return true
-	}
-	return HasSecret(req.URL)
+	return len(resp.Body) <= maxErrorBody && json.Unmarshal(resp.Body, &grant) == nil && grant.Token+grant.AccessToken != ""
 }
 
 func encodeEntry(req Request, resp *Response) []byte {

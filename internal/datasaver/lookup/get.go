@@ -104,7 +104,7 @@ func (s *Session) admit(rawURL string) error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("%q is not a valid URL", Redact(rawURL))
-	case u.User != nil, HasSecret(rawURL):
+	case u.User != nil || HasSecret(rawURL):
 		return ErrSecret
 	}
 	return nil
