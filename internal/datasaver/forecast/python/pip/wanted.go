@@ -194,4 +194,3 @@ func (r run) readFile(ctx context.Context, s *lookup.Session, location string) (
 	}
 	return data, resolve.CheckRequirementsName(location)
 }
-
