@@ -37,7 +37,7 @@ func TestDataCheck(t *testing.T) {
 	if requests.Load() != 0 {
 		t.Error("the server was contacted")
 	}
-	u.want(u.run(0, "satchel", "data", "check", "curl", "-H", "Accept: a > b", "-O", url+"/a.zip", "&&", "wget", url+"/b.zip"), "Total: 6.0 MB")
+	u.want(u.run(0, "satchel", "data", "check", "curl", "-H", "Accept: a > b", "-O", url+"/a.zip", "&&", "wget", url+"/b.zip"), "without the command's headers", "Total: about 6.0 MB")
 	u.write("project/fetch.sh", "wget "+url+"/c.zip\ntouch ran\n")
 	u.want(u.run(0, "satchel", "data", "check", "--workdir", "project", "sh fetch.sh"), "Total: 3.0 MB")
 	testenv.WantFiles(t, u.path("project"), "fetch.sh")

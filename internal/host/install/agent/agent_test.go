@@ -384,7 +384,7 @@ func TestHandWrittenHookIsOurs(t *testing.T) {
 
 func TestServerAbilities(t *testing.T) {
 	for args, want := range map[string]string{
-		"mcp": "images,refs", "mcp --only=refs": "refs", "mcp --only refs --only=images": "images,refs", "mcp --only other": "",
+		"mcp": "images,data,refs", "mcp --only=refs": "refs", "mcp --only refs --only=images": "images,refs", "mcp --only other": "",
 	} {
 		if got := (server{Command: program, Args: strings.Fields(args)}).state().Abilities.String(); got != want {
 			t.Errorf("%s gives %q, want %q", args, got, want)

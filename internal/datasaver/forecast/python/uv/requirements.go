@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"satchel/internal/datasaver/command"
@@ -77,11 +78,20 @@ const stdin = "-"
 func (c *client) readInto(ctx context.Context, file *pep.RequirementsFile, word command.Word) {
 	location, err := c.locate(word)
 	if err == nil {
-		err = file.Read(location, c.Dir, func(location string) ([]byte, error) { return c.read(ctx, location) })
+		err = file.Read(location, c.Dir, func(location string) ([]byte, error) { return c.readList(ctx, location) })
 	}
 	if err != nil {
 		c.total.Omit(unreadable(word, err))
 	}
+}
+
+// readList is read for a file whose lines will be sent as names.
+func (c *client) readList(ctx context.Context, location string) ([]byte, error) {
+	data, err := c.read(ctx, location)
+	if _, written := c.Files[location]; err == nil && filepath.IsAbs(location) && !written {
+		err = resolve.CheckRequirementsName(location)
+	}
+	return data, err
 }
 
 // readNamed returns the location and contents of the file that a word names.
@@ -137,11 +147,7 @@ func (c *client) read(ctx context.Context, location string) ([]byte, error) {
 		}
 		return response.Body, nil
 	case location != stdin:
-		data, err := c.ReadFile(location)
-		if _, written := c.Files[location]; err == nil && !written {
-			err = resolve.CheckRequirementsName(location)
-		}
-		return data, err
+		return c.ReadFile(location)
 	case c.Input == nil || c.Input.Unknown || c.Input.Inherited:
 		return nil, errors.New("standard input is known only once the command runs")
 	}
