@@ -29,6 +29,8 @@ func start(args []string) (*process, error) {
 	}
 	p := &process{cmd: exec.Command(program, args...), reports: make(chan report)}
 	p.cmd.Stderr = &p.stderr
+	// Left to itself, glibc keeps a native codec's large buffers once for every thread.
+	p.cmd.Env = append([]string{"MALLOC_MMAP_THRESHOLD_=1048576"}, os.Environ()...)
 	in, inErr := p.cmd.StdinPipe()
 	out, outErr := p.cmd.StdoutPipe()
 	if err := errors.Join(inErr, outErr); err != nil {
