@@ -7,18 +7,12 @@ import (
 
 	"satchel/internal/datasaver/command"
 	"satchel/internal/datasaver/forecast"
+	"satchel/internal/datasaver/forecast/forecasttest"
 )
 
-func downloads(t *testing.T, dir, text string) (found []forecast.Download) {
+func downloads(t *testing.T, dir, text string) []forecast.Download {
 	t.Helper()
-	invocations, err := command.Parse(text, command.Terminal{Dir: dir})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, in := range invocations {
-		found = append(found, Ecosystem.Recognize(in)...)
-	}
-	return found
+	return forecasttest.Downloads(t, Ecosystem, command.Terminal{Dir: dir}, text)
 }
 
 func TestRecognize(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 
 	"satchel/internal/datasaver/command"
 	"satchel/internal/datasaver/forecast"
+	"satchel/internal/datasaver/forecast/forecasttest"
 	"satchel/internal/datasaver/lookup"
 	"satchel/internal/datasaver/lookup/lookuptest"
 )
@@ -193,18 +194,10 @@ func (h *hub) session(t *testing.T, home string) *lookup.Session {
 // downloads recognises a command that runs in dir, where $SECRET is inherited.
 func downloads(t *testing.T, dir, text string) []forecast.Download {
 	t.Helper()
-	invocations, err := command.Parse(text, command.Terminal{
+	return forecasttest.Downloads(t, Ecosystem, command.Terminal{
 		Dir:    dir,
 		Getenv: func(name string) (string, bool) { return "hunter2", name == "SECRET" },
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	var all []forecast.Download
-	for _, inv := range invocations {
-		all = append(all, Ecosystem.Recognize(inv)...)
-	}
-	return all
+	}, text)
 }
 
 func sizeOf(t *testing.T, s *lookup.Session, text string) (forecast.Size, error) {
