@@ -34,8 +34,10 @@ func (j *job) plan() (*plan, error) {
 		return nil, err
 	}
 	colours := j.colourPolicies(p.Frames)
-	if p, err = j.planFrames(colours); err != nil {
-		return nil, err
+	if slices.ContainsFunc(colours, func(c colourPolicy) bool { return c.convertFrom != nil }) {
+		if p, err = j.planFrames(colours); err != nil {
+			return nil, err
+		}
 	}
 	j.planSequence(p)
 	j.planMetadata(p, colours)
