@@ -119,28 +119,3 @@ var postureEnergy = map[Posture]float64{
 var expressionHappiness = map[Expression]float64{
 	Happy: 0.9, Relaxed: 0.7, Alert: 0.6, Neutral: 0.6, Dull: 0.3, Anxious: 0.3, Fearful: 0.1, Pained: 0.1,
 }
-
-// A Mode says who looks after the pet. The zero value is the owner.
-type Mode string
-
-// The modes.
-const (
-	Owner Mode = "owner"
-	Care  Mode = "care"
-)
-
-// Limits are the thresholds that differ by mode.
-type Limits struct {
-	Warn       float64 `json:"warn"`
-	Push       float64 `json:"push"`
-	HealthDrop float64 `json:"health_drop"`
-	LowMoodRun int     `json:"low_mood_streak"`
-}
-
-// Limits returns the mode's thresholds.
-func (m Mode) Limits() Limits {
-	if m == Care {
-		return Limits{WarnAbove * CareScale, PushAbove * CareScale, HealthDropAbove * CareScale, CareLowMoodRun}
-	}
-	return Limits{WarnAbove, PushAbove, HealthDropAbove, LowMoodRun}
-}
