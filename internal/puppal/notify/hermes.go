@@ -27,7 +27,7 @@ func Hermes(ctx context.Context, program, profile, target string, m Message) err
 		return errors.New("no Hermes target was given; `hermes send --list` shows them")
 	}
 	m = m.tidy()
-	text := withoutDirectives(lines(m.Title, m.Body, m.Link))
+	text := withoutAttachments(lines(inert(m.Title), inert(m.Body), m.Link))
 	if len(m.Photo) > 0 {
 		file, err := os.CreateTemp("", "puppal-photo-*.jpg")
 		if err != nil {
@@ -48,16 +48,27 @@ func Hermes(ctx context.Context, program, profile, target string, m Message) err
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(text), &stdout, &stderr, time.Second
 	cmd.Env = append(os.Environ(), "PYTHONIOENCODING=utf-8")
 	err := cmd.Run()
-	if _, ran := errors.AsType[*exec.ExitError](err); err == nil {
+	switch {
+	case cmd.ProcessState != nil && cmd.ProcessState.Success():
 		return nil
-	} else if !ran || ctx.Err() != nil {
-		return fmt.Errorf("running Hermes: %w", cmp.Or(ctx.Err(), err))
+	case ctx.Err() != nil:
+		return fmt.Errorf("hermes send did not finish: %w", ctx.Err())
+	case cmd.ProcessState == nil:
+		return fmt.Errorf("cannot run Hermes: %w; install Hermes Agent, or give the path of its program", err)
 	}
 	var answer struct{ Error string }
 	_ = json.Unmarshal(stdout.Bytes(), &answer)
-	return fmt.Errorf("hermes send failed: %s", cut(oneLine(conceal(cmp.Or(answer.Error, stderr.String(), err.Error()), "")), maxReason))
+	return fmt.Errorf("hermes send failed: %s", conceal(cmp.Or(answer.Error, lastLine(stderr.String()), err.Error()), ""))
 }
 
-func withoutDirectives(text string) string {
-	return regexp.MustCompile(`(?i)(media)(:)|(\[)(\[)`).ReplaceAllString(text, "$1$3\u2060$2$4")
+// withoutAttachments spoils every "MEDIA:", after which Hermes would read a
+// file's path. It ignores case as Python does, to which ı and İ are an i.
+func withoutAttachments(text string) string {
+	return regexp.MustCompile(`(?i)(med.a):`).ReplaceAllString(text, "$1：")
+}
+
+// lastLine is where Python says what went wrong.
+func lastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return text[strings.LastIndexByte(text, '\n')+1:]
 }

@@ -1,7 +1,7 @@
 // Package notify delivers a message to a person: through a chat, push or mail
 // service, to a browser by Web Push, or through Hermes.
 //
-// Each sender makes one attempt, within a time limit; retrying is the caller's.
+// Each sender has a time limit, and leaves retrying to its caller.
 // A message's text stays text on every service, and is cut where it would not
 // fit. No error holds a token or a password.
 package notify
@@ -16,6 +16,12 @@ import (
 // timeLimit is for one delivery over the network.
 const timeLimit = 30 * time.Second
 
+// The most bytes in a title, which is then cut, and in a link, which is then left out.
+const (
+	maxTitle = 200
+	maxLink  = 500
+)
+
 // A Message is what a person is told. Title and Body are plain text, which anyone may have written.
 type Message struct {
 	Title, Body string
@@ -28,10 +34,11 @@ type Message struct {
 // tidy returns m with valid text, no control characters but the body's line
 // feeds, and a title of one short line.
 func (m Message) tidy() Message {
-	const maxTitle = 200
 	m.Title = cut(oneLine(m.Title), maxTitle)
 	m.Body = strings.TrimSpace(printable(m.Body))
-	m.Link = strings.ReplaceAll(oneLine(m.Link), " ", "%20")
+	if m.Link = strings.ReplaceAll(oneLine(m.Link), " ", "%20"); len(m.Link) > maxLink {
+		m.Link = ""
+	}
 	return m
 }
 

@@ -28,7 +28,6 @@ const (
 	maxPayload  = recordSize - 86 - 1 - 16
 	maxEndpoint = 4096
 	maxTag      = 128
-	maxLink     = 1024
 	// keptFor is how long a push service holds a message for a phone that is off.
 	keptFor = 48 * time.Hour
 )
@@ -79,7 +78,7 @@ func decodeKey(text string) []byte {
 type Pusher struct {
 	Keys Keys
 	// Subscriber is a mail address or an https URL at which a push service can
-	// reach whoever runs this installation. Apple refuses none, and localhost.
+	// reach whoever runs this installation. Apple refuses an empty one, or localhost.
 	Subscriber string
 	// Client contacts the endpoints. If nil, it is one that trusts no private address.
 	Client *safehttp.Client
@@ -125,7 +124,7 @@ func (p Pusher) Push(ctx context.Context, sub Subscription, m Message) error {
 	case resp.StatusCode == http.StatusNotFound, resp.StatusCode == http.StatusGone:
 		return ErrGone
 	default:
-		return fmt.Errorf("the push service answered %d: %s", resp.StatusCode, cut(oneLine(conceal(string(reason), sub.Endpoint)), maxReason))
+		return fmt.Errorf("the push service answered %d: %s", resp.StatusCode, conceal(string(reason), sub.Endpoint))
 	}
 }
 
@@ -137,9 +136,6 @@ func (n noRedirects) Do(req *http.Request) (*http.Response, error) { return n.cl
 
 func payload(m Message) []byte {
 	m = m.tidy()
-	if len(m.Link) > maxLink {
-		m.Link = ""
-	}
 	return []byte(fit(m.Body, maxPayload, func(body string) string {
 		var text strings.Builder
 		encoder := json.NewEncoder(&text)
