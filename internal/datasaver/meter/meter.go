@@ -1,74 +1,179 @@
-// Package meter measures network traffic without privileges.
 package meter
 
-import "context"
+import (
+	"sync"
+	"time"
 
-// A Kind says whose traffic a span is charged with, where processes can be told apart.
-type Kind int
-
-const (
-	// Tool is a tool call. It is charged with the programs that the host runs,
-	// and with the host's own connections while no Request is open.
-	Tool Kind = iota
-	// Request is a model request or a web tool: the host's own connections.
-	Request
-	// Daemon is a call whose traffic another program makes for it, such as
-	// docker pull, ollama pull or a command in a container. It is charged with
-	// all that the uplinks carry and no other span accounts for.
-	Daemon
+	"satchel/internal/datasaver/meter/flow"
 )
 
-// A Method says how a reading was measured.
-type Method string
-
-// The methods, from the most exact to the least.
 const (
-	ByProcess  Method = "process"  // the connections of the host and its programs
-	Probable   Method = "probable" // the same, but over a tenth from connections whose owner was not seen
-	ByCounters Method = "counters" // the uplinks' counters, which include other programs
-	Unmeasured Method = "none"     // the system gave no figures
+	// Surveys start late, to spare quick calls, and slow down to surveyEvery.
+	firstSurvey = 10 * time.Millisecond
+	surveyEvery = 100 * time.Millisecond
+	// countEvery is often enough to see each wrap of a 32-bit counter.
+	countEvery = time.Second
+	// negligible bytes are not worth a survey at the end of a span.
+	negligible = 2048
 )
-
-// A Reading is what a span was charged with.
-type Reading struct {
-	Traffic
-	Method Method
-}
 
 // A Meter divides traffic among spans, and charges no byte twice. It does
 // nothing while no span is running. It and its spans are safe for concurrent use.
-type Meter struct{}
+type Meter struct {
+	read   func() (Snapshot, error)
+	watch  func() (flow.Watcher, error)
+	closed chan struct{}
+
+	mu      sync.Mutex
+	book    book
+	watcher flow.Watcher // nil where there are only counters
+	last    Snapshot
+	timer   *time.Timer // nil while no span is running
+	delay   time.Duration
+	// unexplained grows by the bytes on the uplinks that no known connection moved.
+	unexplained, atSurvey int64
+}
 
 // New returns a meter for the agent whose process id is host, normally
 // [os.Getppid]. This process and its children are never charged to a span.
-func New(host int) *Meter { return &Meter{} }
+func New(host int) *Meter {
+	watch := func() (flow.Watcher, error) { return flow.Watch(host) }
+	return &Meter{read: Read, watch: watch, closed: make(chan struct{})}
+}
 
 // Close releases the meter and makes every [Span.Follow] return. Spans can
 // still be ended, and give what they were charged with until now.
-func (m *Meter) Close() {}
+func (m *Meter) Close() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.isClosed() {
+		m.look(surveyed)
+		close(m.closed)
+		m.adjust()
+		m.dropWatcher()
+	}
+}
+
+func (m *Meter) isClosed() bool {
+	select {
+	case <-m.closed:
+		return true
+	default:
+		return false
+	}
+}
 
 // Lookup announces traffic of this process that is counted elsewhere. Call
 // done with its exact size, to have it taken off the spans that ran meanwhile.
-func (m *Meter) Lookup() (done func(Traffic)) { return func(Traffic) {} }
+func (m *Meter) Lookup() (done func(Traffic)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.look(glanced)
+	m.book.lookups++
+	var once sync.Once
+	return func(exact Traffic) {
+		once.Do(func() {
+			m.mu.Lock()
+			defer m.mu.Unlock()
+			if exact.Total() > 0 {
+				m.look(surveyed)
+			}
+			m.book.refund(exact)
+		})
+	}
+}
 
-// A Span is one tool call or model request.
-type Span struct{}
+// adjust starts or stops the measuring, to match the spans that are running.
+func (m *Meter) adjust() {
+	switch wanted := len(m.book.running()) > 0 && !m.isClosed(); {
+	case wanted && m.timer == nil:
+		m.start()
+	case !wanted && m.timer != nil:
+		m.timer.Stop()
+		m.timer = nil
+		if m.watcher != nil && m.watcher.Stop() != nil {
+			m.dropWatcher()
+		}
+	}
+}
 
-// Begin starts a span, which must be ended with [Span.End] or [Span.Follow].
-func (m *Meter) Begin(kind Kind) *Span { return &Span{} }
+func (m *Meter) start() {
+	m.book.spare = Traffic{}
+	m.last, _ = m.read() // if it fails, the next snapshot is the first
+	if m.watcher == nil {
+		m.watcher, _ = m.watch()
+	}
+	if m.watcher != nil && m.watcher.Start() != nil {
+		m.dropWatcher()
+	}
+	m.delay = firstSurvey
+	if m.watcher == nil {
+		m.delay = countEvery
+	}
+	m.timer = time.AfterFunc(m.delay, m.tick)
+}
 
-// Pause stops charging the span, as while it waits for an approval.
-func (s *Span) Pause() {}
+func (m *Meter) dropWatcher() {
+	if m.watcher != nil {
+		m.watcher.Close()
+		m.watcher = nil
+	}
+}
 
-// Resume undoes Pause. Neither has an effect when repeated or after the end.
-func (s *Span) Resume() {}
+func (m *Meter) tick() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.timer == nil {
+		return
+	}
+	m.look(surveyed)
+	if m.delay = min(2*m.delay, surveyEvery); m.watcher == nil {
+		m.delay = countEvery
+	}
+	m.timer.Reset(m.delay)
+}
 
-// End ends the span. Ending it again gives the same reading.
-func (s *Span) End() Reading { return Reading{Method: Unmeasured} }
+// look charges the running spans with what has happened since the last look.
+func (m *Meter) look(depth sight) {
+	if m.timer == nil {
+		return
+	}
+	iv := m.connections(depth)
+	now, err := m.read() // second, so that the counters include what the connections moved
+	if err == nil && m.last.Version != 0 {
+		iv.uplinks = now.Since(m.last)
+	} else if m.watcher == nil {
+		m.last = now
+		return
+	}
+	if err == nil {
+		m.last = now
+	}
+	m.book.charge(iv)
 
-// Follow takes the place of End for a call that left a download running in the
-// background. It blocks until under 64 KiB have moved in 20 seconds, the span
-// has reached one and a half times the forecast (in bytes; 0 if unknown),
-// 20 minutes have passed, ctx is done or the meter is closed. The reading
-// covers the whole span.
-func (s *Span) Follow(ctx context.Context, forecast int64) Reading { return s.End() }
+	rest := iv.uplinks
+	for _, f := range iv.flows {
+		rest.take(Traffic{f.Received, f.Sent})
+	}
+	if m.unexplained += rest.Total(); iv.sight != glanced {
+		m.atSurvey = m.unexplained
+	}
+}
+
+func (m *Meter) connections(depth sight) interval {
+	if m.watcher == nil {
+		return interval{sight: blind}
+	}
+	observe := m.watcher.Glance
+	if depth == surveyed {
+		observe = m.watcher.Survey
+	}
+	report, err := observe()
+	if err != nil {
+		m.dropWatcher()
+	}
+	if err != nil || report.Lost {
+		depth = blind
+	}
+	return interval{flows: report.Flows, sight: depth}
+}
