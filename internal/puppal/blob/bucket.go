@@ -59,7 +59,7 @@ func parseAddress(location string, getenv func(string) string) (address, error) 
 		endpoint = "https://" + endpoint
 	}
 	server, badServer := url.Parse(endpoint)
-	if err != nil || badServer != nil || server.Host == "" || strings.Trim(server.Path, "/") != "" || server.Scheme != "http" && server.Scheme != "https" {
+	if err != nil || badServer != nil || server.Host == "" || server.User != nil || strings.Trim(server.Path, "/") != "" || server.Scheme != "http" && server.Scheme != "https" {
 		return address{}, errors.New("the S3 endpoint is not a server's address; " + form)
 	}
 	a := address{

@@ -1,6 +1,7 @@
 package blob
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,11 +59,11 @@ func (d disk) Put(ctx context.Context, key string, data []byte) error {
 			break
 		}
 	}
-	if err != nil {
-		d.prune(key)
-		return fmt.Errorf("storing %s: %w", key, markFull(err))
+	if err == nil {
+		return nil
 	}
-	return nil
+	d.prune(key)
+	return fmt.Errorf("storing %s: %w", key, cmp.Or(d.Ping(ctx), markFull(err)))
 }
 
 func (d disk) write(target string, data []byte) error {

@@ -26,7 +26,7 @@ func Main(m *testing.M) {
 }
 
 // JPEG returns an upright photo with no metadata, about as detailed as a phone's:
-// 1568 by 1176 pixels take some 300 KB. Each seed gives other bytes, in the
+// 1568 by 1176 pixels take about 270 KB. Each seed gives other bytes, in the
 // developed photo too. Only the first call for a size takes any time.
 func JPEG(seed, width, height int) []byte {
 	entry, _ := scenes.LoadOrStore(image.Pt(width, height), sync.OnceValue(func() []byte { return scene(width, height) }))
@@ -43,7 +43,7 @@ func scene(width, height int) []byte {
 	grain := rand.NewPCG(1, 2)
 	for y := range height {
 		for x := range width {
-			m.Y[m.YOffset(x, y)] = uint8(50 + 140*y/height + int(grain.Uint64()%18))
+			m.Y[m.YOffset(x, y)] = uint8(50 + 140*y/height + int(grain.Uint64()%21))
 			c := m.COffset(x, y)
 			m.Cb[c], m.Cr[c] = uint8(100+40*x/width), uint8(150-30*y/height)
 		}
