@@ -27,6 +27,7 @@
 //   - UDP is not seen, so neither are DNS and QUIC.
 //   - The owner of a connection that lives under a tenth of a second may not be
 //     seen. It is charged as [Probable], and may have been another program's.
+//   - A span that ends with under 2 KiB on a connection not yet seen leaves it out.
 //   - Under sudo, the new connections of that user are charged as Probable.
 //   - Daemons, containers and programs that detach with setsid are not the
 //     agent's descendants. Their traffic is seen only by a [Daemon] span.

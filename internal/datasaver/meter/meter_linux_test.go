@@ -79,12 +79,12 @@ func wantNear(t *testing.T, what string, got, want int64, percent float64) {
 	}
 }
 
-func wantReading(t *testing.T, got Reading, received, sent int64, method Method) {
+func wantByProcess(t *testing.T, got Reading, received, sent int64) {
 	t.Helper()
 	wantNear(t, "received", got.Received, received, 2)
 	wantNear(t, "sent", got.Sent, sent, 2)
-	if got.Method != method {
-		t.Errorf("measured by %s, want %s", got.Method, method)
+	if got.Method != ByProcess {
+		t.Errorf("measured by %s", got.Method)
 	}
 }
 
@@ -102,7 +102,7 @@ func TestDownloadBesideAnotherProgram(t *testing.T) {
 		both.Go(func() { tell(t, "stranger", order{Down: 30 * mb, Close: true}) })
 		both.Go(func() { tell(t, address, order{Down: 20 * mb, Close: true}) })
 		both.Wait()
-		wantReading(t, span.End(), 20*mb, 0, ByProcess)
+		wantByProcess(t, span.End(), 20*mb, 0)
 	}
 }
 
@@ -145,7 +145,7 @@ func TestRequestsOnAKeptConnection(t *testing.T) {
 		span := m.Begin(Request)
 		waitForSurvey(t, m)
 		tell(t, "host", order{Up: 5 * mb, Down: 200_000})
-		wantReading(t, span.End(), 200_000, 5*mb, ByProcess)
+		wantByProcess(t, span.End(), 200_000, 5*mb)
 		tell(t, "host", order{Up: mb, Down: mb})
 	}
 }
@@ -174,11 +174,11 @@ func TestOverlappingSpansGetTheirOwn(t *testing.T) {
 	tell(t, "download", order{Down: 6 * mb})
 	tell(t, "upload", order{Up: 3 * mb})
 	tell(t, "host", order{Down: mb})
-	wantReading(t, request.End(), mb, 0, ByProcess)
-	wantReading(t, call.End(), 0, 3*mb, ByProcess)
+	wantByProcess(t, request.End(), mb, 0)
+	wantByProcess(t, call.End(), 0, 3*mb)
 	tell(t, "download", order{Down: 2 * mb, Close: true})
 	stop()
-	wantReading(t, <-followed, 8*mb, 0, ByProcess)
+	wantByProcess(t, <-followed, 8*mb, 0)
 }
 
 func TestManyShortConnections(t *testing.T) {
@@ -234,7 +234,7 @@ func TestProxyOnLoopbackCountsOnce(t *testing.T) {
 	tell(t, "job", order{Down: 10 * mb, Close: true})
 	tell(t, "job", order{Connect: proxy, Down: 50_000, Close: true, Times: 20})
 	waitForSurvey(t, m)
-	wantReading(t, settled(t, span, 11*mb), 11*mb, 0, ByProcess)
+	wantByProcess(t, settled(t, span, 11*mb), 11*mb, 0)
 }
 
 func TestDaemonTakesTheRest(t *testing.T) {
@@ -254,7 +254,7 @@ func TestDaemonTakesTheRest(t *testing.T) {
 	if reading.Method != ByCounters {
 		t.Errorf("measured by %s", reading.Method)
 	}
-	wantReading(t, request.End(), 3*mb, 0, ByProcess)
+	wantByProcess(t, request.End(), 3*mb, 0)
 }
 
 func TestLookupsAndWaitsAreNotCharged(t *testing.T) {
@@ -279,7 +279,7 @@ func TestLookupsAndWaitsAreNotCharged(t *testing.T) {
 	tell(t, "host", order{Down: 4 * mb})
 	span.Resume()
 	tell(t, "host", order{Down: 2 * mb})
-	wantReading(t, span.End(), 2*mb, 0, ByProcess)
+	wantByProcess(t, span.End(), 2*mb, 0)
 }
 
 func TestChooseUplinks(t *testing.T) {

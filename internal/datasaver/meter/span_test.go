@@ -84,7 +84,7 @@ func want(t *testing.T, got Reading, received int64, method Method) {
 
 // play takes random steps, and returns the sum of all readings. Traffic is told
 // whether a call, and whether any span, is running.
-func play(m *Meter, random *rand.Rand, kinds int, traffic func(t Traffic, call, any bool)) (charged Traffic, negative bool) {
+func play(m *Meter, random *rand.Rand, kinds int, traffic func(t Traffic, call, running bool)) (charged Traffic, negative bool) {
 	var open []*Span
 	end := func(i int) {
 		reading := open[i].End()
@@ -226,8 +226,14 @@ func TestLookupIsTakenOff(t *testing.T) {
 func TestMethodSaysHowItWasMeasured(t *testing.T) {
 	t.Parallel()
 	for method, happen := range map[Method]func(*simulation){
-		ByProcess:  func(s *simulation) { s.move(flow.Host, time.Time{}, down(9000)); s.move(flow.Unknown, time.Time{}, down(1000)) },
-		Probable:   func(s *simulation) { s.move(flow.Host, time.Time{}, down(8000)); s.move(flow.Unknown, time.Time{}, down(2000)) },
+		ByProcess: func(s *simulation) {
+			s.move(flow.Host, time.Time{}, down(9000))
+			s.move(flow.Unknown, time.Time{}, down(1000))
+		},
+		Probable: func(s *simulation) {
+			s.move(flow.Host, time.Time{}, down(8000))
+			s.move(flow.Unknown, time.Time{}, down(2000))
+		},
 		ByCounters: func(s *simulation) { s.with(func() { s.broken = errors.New("no sock_diag") }); s.foreign(down(10_000)) },
 	} {
 		m, s := simulate(t, true)

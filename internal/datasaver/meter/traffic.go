@@ -9,7 +9,8 @@ type Traffic struct {
 // Total returns the bytes of both directions.
 func (t Traffic) Total() int64 { return t.Received + t.Sent }
 
-func (t Traffic) plus(u Traffic) Traffic  { return Traffic{t.Received + u.Received, t.Sent + u.Sent} }
+func (t Traffic) plus(u Traffic) Traffic { return Traffic{t.Received + u.Received, t.Sent + u.Sent} }
+
 func (t Traffic) minus(u Traffic) Traffic { return Traffic{t.Received - u.Received, t.Sent - u.Sent} }
 
 // over returns one of n equal parts, rounded down.

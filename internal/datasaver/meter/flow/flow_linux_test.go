@@ -15,7 +15,7 @@ import (
 
 func TestEachByteOfAConnectionIsReportedOnce(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	table := table{entries: map[uint64]*entry{}, surveyed: true}
+	table := table{entries: map[uint64]*entry{}, began: time.Now(), surveyed: true}
 	var live []netlink.Socket
 	var moved, reported int64
 	now := time.Now()
@@ -72,6 +72,26 @@ func TestConnectionsOlderThanTheWatching(t *testing.T) {
 		if got := table.take(); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %+v", name, got)
 		}
+	}
+}
+
+func TestAForgottenConnectionIsNotTakenForANewOne(t *testing.T) {
+	now := time.Now()
+	table := table{entries: map[uint64]*entry{}, began: now.Add(-time.Hour), surveyed: true}
+	table.end(netlink.Socket{Received: 9e6, Sent: 20, SinceReceived: remembered, SinceSent: remembered}, holder{}, now)
+	if got := table.take(); got != nil {
+		t.Errorf("got %+v", got)
+	}
+}
+
+// BenchmarkHoldings is paid by a survey that finds a new connection.
+func BenchmarkHoldings(b *testing.B) {
+	f, err := familyOf(os.Getppid())
+	if err != nil {
+		b.Skip(err)
+	}
+	for since := time.Now(); b.Loop(); {
+		f.holdings(since)
 	}
 }
 

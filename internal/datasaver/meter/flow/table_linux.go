@@ -10,6 +10,7 @@ import (
 const ignored Owner = -1
 
 // remembered is how long a vanished connection waits for the news of its end.
+// One that was reset vanishes at once, but ends only when its holder closes it.
 const remembered = 10 * time.Second
 
 // A holder is an owner, and when it started if it is a Job.
@@ -50,10 +51,10 @@ func (t *table) observe(s netlink.Socket, h holder, now time.Time) {
 	if e.owner == Unknown {
 		e.holder = h
 	}
-	backlog := !known && !t.surveyed
-	if backlog {
-		e.skipOld(s, now.Sub(t.began)+Tick)
+	if !known {
+		e.skipOld(s, min(now.Sub(t.began)+Tick, remembered/2))
 	}
+	backlog := !known && !t.surveyed
 	flow := Flow{e.owner, e.started, max(0, s.Received-e.received), max(0, s.Sent-e.sent), backlog}
 	e.received, e.sent, e.vanished = e.received+flow.Received, e.sent+flow.Sent, time.Time{}
 	if e.owner != ignored && flow.Received+flow.Sent > 0 {
@@ -61,13 +62,13 @@ func (t *table) observe(s netlink.Socket, h holder, now time.Time) {
 	}
 }
 
-// skipOld passes over each direction that has been silent for longer than the
-// watching has lasted. Such a connection is also too old to be guessed at.
-func (e *entry) skipOld(s netlink.Socket, watched time.Duration) {
-	if s.SinceReceived > watched {
+// skipOld passes over each direction that has been silent for longer than a new
+// connection could have been. Such a connection is also too old to be guessed at.
+func (e *entry) skipOld(s netlink.Socket, oldest time.Duration) {
+	if s.SinceReceived > oldest {
 		e.received = s.Received
 	}
-	if s.SinceSent > watched {
+	if s.SinceSent > oldest {
 		e.sent = s.Sent
 	}
 	if e.owner == Unknown && e.received+e.sent > 0 {

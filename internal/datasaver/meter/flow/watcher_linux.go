@@ -10,7 +10,7 @@ import (
 
 // endDelay is how long the kernel may take to announce the end of a connection
 // that it no longer lists. It usually takes microseconds.
-const endDelay = 100 * time.Millisecond
+const endDelay = 50 * time.Millisecond
 
 type watcher struct {
 	table
@@ -70,8 +70,8 @@ func (w *watcher) Stop() error {
 }
 
 func (w *watcher) Glance() (Report, error) {
-	missing, err := w.refresh()
-	w.await(missing)
+	_, err := w.refresh()
+	w.await(nil)
 	return w.report(), err
 }
 
@@ -88,8 +88,8 @@ func (w *watcher) refresh() (missing []uint64, err error) {
 			return nil, err
 		case found:
 			w.observe(s, e.holder, now)
-		case e.vanished.Before(w.began):
-			e.vanished, missing = now, append(missing, cookie)
+		default:
+			missing = append(missing, cookie)
 		}
 	}
 	return missing, nil

@@ -10,8 +10,10 @@ const (
 	InfoMessage = 0x12
 	// HeaderSize is that of struct if_msghdr2, which a struct sockaddr_dl follows.
 	HeaderSize = 160
-	// PacketsOffset and BytesOffset are those of ifi_ipackets and ifi_ibytes in it.
-	PacketsOffset, BytesOffset = 56, 96
+	// PacketsOffset is that of ifi_ipackets in it.
+	PacketsOffset = 56
+	// BytesOffset is that of ifi_ibytes.
+	BytesOffset = 96
 
 	nameOffset = HeaderSize + 8
 )
