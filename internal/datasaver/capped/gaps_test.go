@@ -28,12 +28,12 @@ func TestGaps(t *testing.T) {
 		"git -c http.proxy= clone https://git.test/a":       "git is given proxy settings",
 		"https_proxy= wget https://files.test":              "wget is given proxy settings",
 		"unset https_proxy; wget https://files.test":        "wget is given proxy settings",
-		"npm install":                          "npm is given proxy settings",
-		"wget ftp://files.test/a":              "FTP cannot run",
-		"aria2c a.torrent":                     "BitTorrent",
-		"python3 get.py; make; make":           "The cap covers make, python3 only",
-		"curl https://files.test/install | sh": "The cap covers a script only",
-		"if then":                              "The cap covers a script only",
+		"npm install --no-audit left-pad":                   "npm is given proxy settings",
+		"wget ftp://files.test/a":                           "FTP cannot run",
+		"aria2c --seed-time=0 a.torrent":                    "BitTorrent",
+		"python3 get.py; make; make":                        "The cap covers make, python3 only",
+		"curl https://files.test/install | sh":              "The cap covers a script only",
+		"if this is not shell; then":                        "The cap covers a script only",
 	} {
 		gaps := Command{Args: []string{"sh", "-c", text}, Env: []string{"npm_config_proxy=http://proxy.test"}, Dir: t.TempDir()}.Gaps()
 		if len(gaps) != min(1, len(want)) || want != "" && !strings.HasPrefix(gaps[0], want) {
