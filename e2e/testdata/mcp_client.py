@@ -22,6 +22,7 @@ async def check_listing(session):
     assert set(tools) == writers | {
         "image_info",
         "data_forecast",
+        "data_usage",
         "b64_decode",
         "chmod_explain",
         "jwt_decode",

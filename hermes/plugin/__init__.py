@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from . import hermes_api, references
+from . import datasaver, hermes_api, references
 from .child import Child, Refusal
 
 FOLDER = Path(__file__).parent
@@ -22,7 +22,8 @@ def register(ctx: Any) -> None:
     manifest = _read_json("manifest.json")
     installed = _read_json("install.json")  # absent unless `satchel install` ran
     abilities = installed.get("abilities") or list(manifest["abilities"])
-    child = Child(installed.get("program"), manifest["protocol"], manifest["version"])
+    hello = {"protocol": manifest["protocol"], "home": hermes_api.home() if "data" in abilities else ""}
+    child = Child(installed.get("program"), hello, manifest["version"])
 
     for name in abilities:
         ability = manifest["abilities"].get(name, {})
@@ -39,6 +40,8 @@ def register(ctx: Any) -> None:
             ctx.register_skill(skill, FOLDER / "skills" / skill / "SKILL.md")
         if "references" in ability:
             references.register(ctx, child, ability["references"])
+        if "gate" in ability:
+            datasaver.register(ctx, child, ability["gate"])
 
     if hasattr(ctx, "on_unload"):
         ctx.on_unload(child.close)
@@ -46,12 +49,7 @@ def register(ctx: Any) -> None:
 
 def _handler(child: Child, name: str, when_unavailable: dict[str, Any]) -> Callable[..., str]:
     def handle(args: dict[str, Any], task_id: str | None = None, **_: Any) -> str:
-        params = {
-            "tool": name,
-            "args": args,
-            "dir": hermes_api.working_directory(task_id),
-            "terminal": hermes_api.remote_terminal(),
-        }
+        params = {"tool": name, "args": args, **hermes_api.terminal(task_id)}
         try:
             return str(child.request("call", params, cancelled=hermes_api.interrupted))
         except Refusal as refusal:

@@ -18,6 +18,8 @@ from typing import IO, Any
 log = logging.getLogger(__name__)
 
 HANDSHAKE_TIMEOUT = 10.0
+# A program that hangs at its start is left alone this long, or every call would wait for it.
+HUNG_PAUSE = 300.0
 POLL_INTERVAL = 0.1
 REINSTALL = "have the user install satchel, run `satchel install hermes` and restart Hermes"
 
@@ -35,13 +37,14 @@ class Refusal(ValueError):
 class Child:
     """Keeps one satchel process running for as long as it is needed. Thread-safe."""
 
-    def __init__(self, program: str | None, protocol: int, version: str) -> None:
+    def __init__(self, program: str | None, hello: dict[str, Any], version: str) -> None:
         self._program = program
-        self._protocol = protocol
+        self._hello = hello
         self._version = version
         self._lock = threading.Lock()
         self._connection: _Connection | None = None
         self._warned = False
+        self._hung_until = 0.0
 
     def request(
         self,
@@ -53,6 +56,11 @@ class Child:
     ) -> Any:
         """Return the result of one request, or raise Refusal."""
         return self._connect().request(method, params, timeout, cancelled)
+
+    def notify(self, method: str, params: dict[str, Any]) -> None:
+        """Tell the process something, if there is one, without waiting."""
+        if connection := self._connection:
+            connection.send({"method": method, "params": params})
 
     def close(self) -> None:
         with self._lock:
@@ -87,10 +95,14 @@ class Child:
         raise FileNotFoundError(f"no program at {self._program or 'any usual place'} or on PATH")
 
     def _greet(self, program: str) -> _Connection:
+        if (started := time.monotonic()) < self._hung_until:
+            raise TimeoutError(f"satchel gave no answer in {HANDSHAKE_TIMEOUT:g} seconds")
         connection = _Connection(program)
         try:
-            hello = connection.request("hello", {"protocol": self._protocol}, HANDSHAKE_TIMEOUT, None)
+            hello = connection.request("hello", self._hello, HANDSHAKE_TIMEOUT, None)
         except Refusal:
+            if time.monotonic() - started >= HANDSHAKE_TIMEOUT:
+                self._hung_until = time.monotonic() + HUNG_PAUSE
             connection.kill()
             raise
         if hello["version"] != self._version:
@@ -134,10 +146,10 @@ class _Connection:
         number = next(self._ids)
         self._waiting[number] = queue.SimpleQueue()
         try:
-            self._send({"id": number, "method": method, "params": params})
+            self.send({"id": number, "method": method, "params": params})
             reply = self._wait(number, timeout, cancelled)
         except BaseException:
-            self._send({"id": number, "method": "cancel"})
+            self.send({"id": number, "method": "cancel"})
             raise
         finally:
             del self._waiting[number]
@@ -164,7 +176,7 @@ class _Connection:
                 self.kill()  # it is stuck, and the next request gets a new one
                 raise Refusal(f"satchel gave no answer in {timeout:g} seconds", "run `satchel doctor`")
 
-    def _send(self, message: dict[str, Any]) -> None:
+    def send(self, message: dict[str, Any]) -> None:
         try:
             line = json.dumps(message, allow_nan=False).encode() + b"\n"
         except (TypeError, ValueError) as error:

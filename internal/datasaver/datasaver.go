@@ -1,57 +1,29 @@
-// Package datasaver says what a shell command will download, before it runs.
+// Package datasaver says what a shell command will download, and what is left
+// of the user's data budget.
 //
 // Package command finds the programs that the text would run, each ecosystem
 // recognises its own downloads among them, and those are sized side by side
-// within one lookup session's limits.
+// within one lookup session's limits. Package gate acts on the result for a
+// host, and package console shows it to the user.
 package datasaver
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"satchel/internal/datasaver/command"
-	"satchel/internal/datasaver/forecast"
-	"satchel/internal/datasaver/forecast/apt"
-	"satchel/internal/datasaver/forecast/cargo"
-	"satchel/internal/datasaver/forecast/git"
-	"satchel/internal/datasaver/forecast/gomod"
-	"satchel/internal/datasaver/forecast/huggingface"
-	"satchel/internal/datasaver/forecast/npm"
-	"satchel/internal/datasaver/forecast/oci"
-	"satchel/internal/datasaver/forecast/ollama"
-	"satchel/internal/datasaver/forecast/python/pip"
-	"satchel/internal/datasaver/forecast/python/pipx"
-	"satchel/internal/datasaver/forecast/python/poetry"
-	"satchel/internal/datasaver/forecast/python/uv"
-	"satchel/internal/datasaver/forecast/unsized"
-	"satchel/internal/datasaver/forecast/url"
+	"satchel/internal/datasaver/ledger"
 	"satchel/internal/datasaver/lookup"
+	"satchel/internal/datasaver/meter"
 	"satchel/internal/tool"
 )
 
-var ecosystems = []*forecast.Ecosystem{
-	&pip.Ecosystem, &uv.Ecosystem, &poetry.Ecosystem, &pipx.Ecosystem, &npm.Ecosystem,
-	&apt.Ecosystem, &gomod.Ecosystem, &cargo.Ecosystem, &git.Ecosystem, &url.Ecosystem,
-	&oci.Ecosystem, &huggingface.Ecosystem, &ollama.Ecosystem, &unsized.Ecosystem,
-}
-
-// Settings are the user's choices for the data saver.
-type Settings struct {
-	TrustedHosts string `arg:"trusted_hosts" help:"Hosts on a private network that a forecast may contact, as host or host:port, separated by commas."`
-}
-
-// Config is what a forecast needs from its host.
-type Config struct {
-	Settings
-	CacheDir string // empty for none
-}
+const toolset = "data_saver"
 
 var forecastSpec = tool.Spec{
-	Name: "data_forecast", Toolset: "data_saver", OpenWorld: true,
-	Description: "Say how much a shell command would download, without running it. " +
+	Name: "data_forecast", Toolset: toolset, OpenWorld: true,
+	Description: "Say how much a shell command would download, without running it, and whether that fits the data budget. " +
 		"Use it before installing packages, cloning, or pulling an image, a model or a large file on a metered connection. " +
 		"Each item has its bytes, how certain they are, and a cheaper way if there is one. An unknown size may be large.",
 }
@@ -62,34 +34,57 @@ type forecastArgs struct {
 	Offline bool      `arg:"offline" help:"Send nothing: recognise the downloads and use only what is on disk."`
 }
 
-// Tools returns the data saver's tools. config is called only for a command
-// that downloads, so that any other is judged without touching the disk.
-func Tools(config func() (Config, error)) []*tool.Tool {
-	return []*tool.Tool{tool.New(forecastSpec, func(ctx context.Context, call tool.Call, args forecastArgs) (*Forecast, error) {
-		dir, err := workdir(call, args.Workdir)
-		if err != nil {
-			return nil, err
-		}
-		terminal := command.Terminal{Dir: dir}
-		if call.Terminal == "" {
-			terminal.Getenv, terminal.ReadFile = os.LookupEnv, lookup.ReadFile
-		}
-		found := recognize(args.Command, terminal, call.Terminal)
-		if len(found) == 0 {
-			return summarize(nil, 0), nil
-		}
-		c, err := config()
-		if err != nil {
-			return nil, err
-		}
-		session := lookup.New(lookup.Config{
-			Offline: args.Offline, Project: dir, CacheDir: c.CacheDir, Getenv: os.LookupEnv,
-			TrustedHosts: strings.Fields(strings.ReplaceAll(c.TrustedHosts, ",", " ")),
-		})
-		defer session.Close()
-		items := sizeAll(ctx, session, found)
-		return summarize(items, session.Cost()), ctx.Err()
-	})}
+var usageSpec = tool.Spec{
+	Name: "data_usage", Toolset: toolset,
+	Description: "Say how much network data was used today and this month, what is left of each budget, and what used the most. " +
+		"Sizes are in bytes, received plus sent. Only the user can change a budget.",
+}
+
+// Tools returns the data saver's tools.
+func (s *Saver) Tools() []*tool.Tool {
+	return []*tool.Tool{
+		tool.New(forecastSpec, func(ctx context.Context, call tool.Call, args forecastArgs) (*Forecast, error) {
+			dir, err := workdir(call, args.Workdir)
+			if err != nil {
+				return nil, err
+			}
+			return s.Check(ctx, Read(args.Command, dir, call.Terminal), args.Offline), ctx.Err()
+		}),
+		tool.New(usageSpec, func(ctx context.Context, _ tool.Call, _ struct{}) (*Usage, error) { return s.Usage(ctx) }),
+	}
+}
+
+// Check sizes a script's downloads and weighs them against the budget.
+func (s *Saver) Check(ctx context.Context, script Script, offline bool) *Forecast {
+	settings, settingsErr := s.Current()
+	f := s.Size(ctx, script, settings, offline)
+	standing, err := s.Standing(settings)
+	f.Add(Troubles(settingsErr, err)...)
+	f.weigh(standing)
+	return f
+}
+
+// Size looks up a script's downloads, and records what that cost.
+func (s *Saver) Size(ctx context.Context, script Script, settings Settings, offline bool) *Forecast {
+	if !script.Downloads() {
+		return summarize(nil, 0)
+	}
+	var cost meter.Traffic
+	if s.Meter != nil {
+		done := s.Meter.Lookup()
+		defer func() { done(cost) }()
+	}
+	session := lookup.New(lookup.Config{
+		Offline: offline, Project: script.dir, CacheDir: s.CacheDir, Getenv: os.LookupEnv,
+		TrustedHosts: strings.Fields(strings.ReplaceAll(settings.TrustedHosts, ",", " ")),
+	})
+	defer session.Close()
+	items := sizeAll(ctx, session, script.found)
+	if cost.Received = session.Cost(); cost.Received > 0 {
+		row := ledger.Row{Category: ledger.Lookups, Source: "size lookup", Detail: script.text, Traffic: cost}
+		_ = s.Record(ctx, settings, row) // the ledger's trouble shows when the budget is read
+	}
+	return summarize(items, cost.Received)
 }
 
 // workdir returns the folder in which the command would run.
@@ -101,35 +96,4 @@ func workdir(call tool.Call, named tool.Path) (string, error) {
 		return "", tool.Problemf("workdir %s is not a folder", named).Fixf("pass one that exists, or put mkdir and cd in the command")
 	}
 	return filepath.Clean(string(named)), nil
-}
-
-// A sighting is a download, and how the command comes to make it.
-type sighting struct {
-	forecast.Download
-	repeats   bool
-	outdated  bool   // the command first changes files that its size depends on
-	elsewhere string // the machine or container that makes it, if not this one
-}
-
-// recognize returns the downloads in shell text. What cannot be read counts as
-// one of unknown size, because it may hide any.
-func recognize(text string, terminal command.Terminal, elsewhere string) (found []sighting) {
-	invocations, err := command.Parse(text, terminal)
-	var earlier changes
-	for _, invocation := range invocations {
-		for _, ecosystem := range ecosystems {
-			for _, download := range ecosystem.Recognize(invocation) {
-				found = append(found, sighting{
-					Download: download, repeats: invocation.Repeats, elsewhere: cmp.Or(invocation.Elsewhere, elsewhere),
-					outdated: earlier.outdate(download),
-				})
-			}
-		}
-		earlier.add(invocation)
-	}
-	if err != nil {
-		unread := forecast.Download{Ecosystem: forecast.Other, Kind: "shell", Target: "the rest of the command", Note: err.Error()}
-		found = append(found, sighting{Download: unread})
-	}
-	return found
 }

@@ -8,12 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"satchel/internal/datasaver/command"
 	"satchel/internal/datasaver/forecast"
 	"satchel/internal/datasaver/lookup"
 	"satchel/internal/datasaver/lookup/lookuptest"
 	"satchel/internal/testenv"
-	"satchel/internal/tool"
 )
 
 func TestCommandsAreClassified(t *testing.T) {
@@ -25,7 +23,7 @@ func TestCommandsAreClassified(t *testing.T) {
 		}
 		count++
 		var got []string
-		for _, s := range recognize(strings.ReplaceAll(text, `\n`, "\n"), command.Terminal{Dir: t.TempDir()}, "") {
+		for _, s := range Read(strings.ReplaceAll(text, `\n`, "\n"), t.TempDir(), "").found {
 			// Whether a loopback address is trusted shows only in a session, which here sends nothing.
 			if s.Ecosystem != forecast.URL || !s.size(t.Context(), lookup.New(lookup.Config{Offline: true})).None {
 				got = append(got, string(s.Ecosystem))
@@ -84,7 +82,7 @@ func TestFilesThatTheCommandChangesFirstAreNotReliedOn(t *testing.T) {
 		"git checkout dev": forecast.Unknown, "rm -rf node_*": forecast.Unknown, "sed -n 1p package.json": forecast.Exact, "git status": forecast.Exact,
 		"rm -rf dist __pycache__": forecast.Exact, "docker rm web": forecast.Exact, "echo rm node_modules": forecast.Exact,
 	} {
-		found := recognize(before+" && npm install", command.Terminal{Dir: t.TempDir()}, "")
+		found := Read(before+" && npm install", t.TempDir(), "").found
 		found[0].Size = sized(forecast.Exact).Size // everything is installed
 		if got := sizeAll(t.Context(), lookuptest.Session(t, nil), found)[0].Certainty; got != want {
 			t.Errorf("after %s the size is %s, want %s", before, got, want)
@@ -105,25 +103,9 @@ func TestASizeThatNeverComesIsUnknown(t *testing.T) {
 	}
 }
 
-// harmless returns a call that fails the test if it reads the settings.
-func harmless(tb testing.TB) func() tool.Result {
-	forecaster := Tools(func() (Config, error) { tb.Error("the settings were read"); return Config{}, nil })[0]
-	call := tool.Call{Dir: tb.TempDir(), Args: tool.Args{}}
-	tool.Set(call.Args, "command", `cd src && git status --short | grep -v '^??' | head -n 20; python -m pytest -q tests/ 2>&1 | tail`)
-	return func() tool.Result { return forecaster.Run(tb.Context(), call) }
-}
-
-func TestACommandWithoutDownloadsNeedsNoSettings(t *testing.T) {
-	want := `{"total_bytes":0,"total":"0 bytes","certainty":"exact","lower_bound":false,"overhead_bytes":0,` +
-		`"budget_left_bytes":null,"fits_budget":true,"items":[],"notes":[]}`
-	if got := harmless(t)(); string(got.JSON) != want {
-		t.Errorf("got %s", got.JSON)
-	}
-}
-
 func BenchmarkNoDownload(b *testing.B) {
-	call := harmless(b)
+	dir := b.TempDir()
 	for b.Loop() {
-		call()
+		Read(`cd src && git status --short | grep -v '^??' | head -n 20; python -m pytest -q tests/ 2>&1 | tail`, dir, "")
 	}
 }

@@ -1,9 +1,9 @@
 package datasaver
 
 import (
-	"fmt"
-
+	"satchel/internal/datasaver/budget"
 	"satchel/internal/datasaver/forecast"
+	"satchel/internal/datasaver/ledger"
 	"satchel/internal/tool"
 	"satchel/internal/units"
 )
@@ -19,7 +19,7 @@ type Forecast struct {
 	OverheadBytes int64 `json:"overhead_bytes"`
 	// BudgetLeftBytes is null without a budget.
 	BudgetLeftBytes *int64 `json:"budget_left_bytes"`
-	// FitsBudget is null if the total has no upper bound.
+	// FitsBudget is null if only the unknown part of the total could fail to fit.
 	FitsBudget *bool  `json:"fits_budget"`
 	Items      []Item `json:"items"`
 	tool.Notes
@@ -37,6 +37,17 @@ type Item struct {
 	Files      int                `json:"files"`
 	Heaviest   []File             `json:"heaviest,omitempty"`
 	Cheaper    string             `json:"cheaper,omitempty"`
+
+	oftenLarge bool // the part of it that is not known
+}
+
+// Headline names the item and gives its size.
+func (i Item) Headline() string {
+	var bytes int64
+	if i.Bytes != nil {
+		bytes = *i.Bytes
+	}
+	return ledger.OneLine(i.Kind+" "+i.Target) + ": " + Amount(bytes, i.Certainty)
 }
 
 // A File is one package, layer or file of an item.
@@ -62,20 +73,27 @@ func summarize(items []Item, overhead int64) *Forecast {
 	return f
 }
 
-// Amount puts a size and its certainty in words. In the data saver
-// a KB is 1024 bytes and an MB 1024 of those.
-func Amount(bytes int64, certainty forecast.Certainty) string {
-	var size string
-	switch b := units.Bytes(bytes); {
-	case b < units.KiB:
-		size = units.Count(int(b), "byte")
-	case b < units.MiB:
-		size = fmt.Sprintf("%.0f KB", float64(b)/float64(units.KiB))
-	case b < units.GiB:
-		size = fmt.Sprintf("%.1f MB", float64(b)/float64(units.MiB))
-	default:
-		size = fmt.Sprintf("%.2f GB", float64(b)/float64(units.GiB))
+// Demand returns what the budget needs to know.
+func (f *Forecast) Demand() budget.Demand {
+	d := budget.Demand{Bytes: units.Data(f.TotalBytes), Unbounded: f.LowerBound}
+	for _, item := range f.Items {
+		d.OftenLarge = d.OftenLarge || item.oftenLarge
 	}
+	return d
+}
+
+func (f *Forecast) weigh(standing budget.Standing) {
+	if b, limited := standing.Tightest(); limited {
+		f.BudgetLeftBytes = new(int64(max(b.Left, 0)))
+	}
+	if standing.Judge(f.Demand()) == budget.OverBudget {
+		f.FitsBudget = new(false)
+	}
+}
+
+// Amount puts a size and its certainty in words.
+func Amount(bytes int64, certainty forecast.Certainty) string {
+	size := units.Data(bytes).String()
 	switch certainty {
 	case forecast.Unknown:
 		return "unknown"

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"satchel/internal/datasaver/forecast"
+	"satchel/internal/datasaver/forecast/python/frontend"
 	"satchel/internal/datasaver/lookup"
 	"satchel/internal/units"
 )
@@ -50,7 +52,7 @@ func await(ctx context.Context, pending chan forecast.Size) forecast.Size {
 }
 
 func unknown(reason error) forecast.Size {
-	return forecast.Size{Certainty: forecast.Unknown, Notes: []string{reason.Error()}}
+	return forecast.Size{Certainty: forecast.Unknown, Notes: []string{reason.Error()}, Failed: reason.Error() != frontend.MetadataOnly}
 }
 
 func (s sighting) size(ctx context.Context, session *lookup.Session) (size forecast.Size) {
@@ -72,6 +74,7 @@ func (s sighting) size(ctx context.Context, session *lookup.Session) (size forec
 	// A URL that is no download, or that is fetched anyway, does not depend on the disk.
 	settled := s.Ecosystem == forecast.URL && (size.None || slices.ContainsFunc(size.Files, func(f forecast.File) bool { return f.Bytes > 0 }))
 	if s.outdated && !settled && s.elsewhere == "" && size.Certainty != forecast.Unknown {
+		size.Failed = size.Failed || !size.None // what looks installed may not be by then
 		size.None, size.Certainty = false, forecast.AtLeast
 		size.Notes = append(size.Notes, "the command first changes files that were read as they are now")
 	}
@@ -115,5 +118,29 @@ func (s sighting) item(size forecast.Size, charged map[string]bool) Item {
 		item.Bytes = &bytes
 	}
 	item.Note, item.LowerBound = strings.Join(notes, "; "), item.Certainty == forecast.AtLeast
+	item.oftenLarge = (item.LowerBound || item.Bytes == nil) && s.oftenLarge(size)
 	return item
+}
+
+// The unsized clients and the file names that stand for a model, an image or a Python install.
+var (
+	largeKinds    = []string{"modelscope", "kaggle", "vagrant", "minikube", "kind", "pipenv", "pdm"}
+	largeSuffixes = []string{".safetensors", ".gguf", ".ckpt", ".onnx", ".pth", ".iso", ".img", ".qcow2", ".vmdk", ".ova"}
+)
+
+// oftenLarge reports whether what is missing from a size may well be gigabytes.
+func (s sighting) oftenLarge(size forecast.Size) bool {
+	switch s.Ecosystem {
+	case forecast.HuggingFace, forecast.Ollama, forecast.OCI, forecast.Conda:
+		return true
+	case forecast.Python:
+		return size.Failed
+	case forecast.URL, forecast.Git:
+		return strings.Contains(s.Target, "huggingface.co/") || slices.ContainsFunc(strings.Fields(strings.ToLower(s.Target)), func(address string) bool {
+			address, _, _ = strings.Cut(address, "?")
+			return slices.Contains(largeSuffixes, path.Ext(address))
+		})
+	default:
+		return slices.Contains(largeKinds, s.Kind)
+	}
 }

@@ -29,40 +29,41 @@ type Settings struct {
 
 // A Toolbox is the tools, ready to be called. Close it when done.
 type Toolbox struct {
+	Saver   *datasaver.Saver
 	workers *worker.Pool
 }
 
-// Open returns a toolbox. It starts no process until a tool needs one.
-func Open() *Toolbox {
-	loaded, err := settings.Load[Settings]()
-	if err != nil { // each image call reports it; once it is mended they run one by one
-		loaded.MemoryBudget = 1
-	}
-	return &Toolbox{workers: worker.NewPool(int64(loaded.MemoryBudget), WorkerCommand)}
+// Open returns a toolbox for the named host. It starts no process until a tool needs one.
+func Open(name string) *Toolbox {
+	loaded, _ := settings.Load[Settings]() // each call reports what is wrong
+	return &Toolbox{Saver: NewSaver(name), workers: worker.NewPool(int64(loaded.MemoryBudget), WorkerCommand)}
 }
 
-// Close ends the toolbox's workers.
-func (b *Toolbox) Close() { b.workers.Close() }
+// Close ends the toolbox's workers and releases the ledger.
+func (b *Toolbox) Close() {
+	b.workers.Close()
+	b.Saver.Ledger.Close()
+}
 
 // Tools returns the tools of some abilities.
 func (b *Toolbox) Tools(abilities ...ability.Ability) []*tool.Tool {
-	return assemble(b.workers.Isolate, abilities)
+	return assemble(b.workers.Isolate, b.Saver, abilities)
 }
 
 // Describe returns the tools of some abilities for their names and arguments
 // alone, without reading any setting. Call those of a [Toolbox].
 func Describe(abilities ...ability.Ability) []*tool.Tool {
-	return assemble(func(t *tool.Tool) *tool.Tool { return t }, abilities)
+	return assemble(func(t *tool.Tool) *tool.Tool { return t }, nil, abilities)
 }
 
-func assemble(isolate func(*tool.Tool) *tool.Tool, abilities ability.Set) (tools []*tool.Tool) {
+func assemble(isolate func(*tool.Tool) *tool.Tool, saver *datasaver.Saver, abilities ability.Set) (tools []*tool.Tool) {
 	if abilities.Has(ability.Images) {
 		for _, single := range imaging.Tools(imageLimits) {
 			tools = append(tools, imaging.Batch(isolate(single)))
 		}
 	}
 	if abilities.Has(ability.Data) {
-		tools = append(tools, datasaver.Tools(dataConfig)...)
+		tools = append(tools, saver.Tools()...)
 	}
 	if abilities.Has(ability.Refs) {
 		tools = append(tools, ref.Tools(time.Now)...)
@@ -78,11 +79,5 @@ func ServeWorker(in io.Reader, out io.Writer) {
 }
 
 func imageLimits() (imaging.Limits, error) {
-	loaded, err := settings.Load[Settings]()
-	return loaded.Limits, err
-}
-
-func dataConfig() (datasaver.Config, error) {
-	loaded, err := settings.Load[Settings]()
-	return datasaver.Config{Settings: loaded.Settings, CacheDir: settings.CacheDir("lookups")}, err
+	return settings.Load[imaging.Limits]()
 }

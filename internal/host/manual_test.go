@@ -18,7 +18,7 @@ func TestTheToolReferenceIsFresh(t *testing.T) {
 # Tools and settings
 
 Every host offers the same tools. At the shell, ` + "`satchel call TOOL JSON`" + ` runs any of them, and
-` + "`satchel image`" + ` has a flag for each argument. [Images](images.md), [forecasts](data.md) and
+` + "`satchel image`" + ` has a flag for each argument. [Images](images.md), [forecasts](data.md), [the budget](budget.md) and
 [references](references.md) describe the results.
 
 Arguments are read generously: ` + "`\"800\"`, `800.0` and `\"800px\"`" + ` all mean 800, names and choices match in
@@ -35,7 +35,8 @@ A refusal is ` + "`{\"error\": ..., \"how_to_fix\": ...}`" + `.
 	page.WriteString("\n## Settings\n\n`satchel config` shows them and `satchel config NAME VALUE` changes one, for every host. They are kept in\n" +
 		"`settings.json` in `$SATCHEL_HOME`, or else in the folder `satchel` under `~/.config`,\n" +
 		"`~/Library/Application Support` or `%AppData%`. The variable `SATCHEL_<NAME>` overrides one.\n" +
-		"In sizes, KB, MB and GB are powers of 1000, and KiB, MiB and GiB of 1024.\n")
+		"In the image settings KB, MB and GB are powers of 1000, and KiB, MiB and GiB of 1024.\n" +
+		"In the budget's they are all powers of 1024.\n")
 	page.WriteString(table("Setting", tool.ParamsOf[host.Settings]()))
 	testenv.Golden(t, "docs/tools.md", []byte(page.String()))
 }

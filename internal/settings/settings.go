@@ -7,6 +7,7 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -56,17 +57,24 @@ type Value struct {
 	Origin string // "default", the file's path or the variable's name
 }
 
-// Load returns the settings that the struct S declares.
+// Load returns the settings that the struct S declares. With an error, those
+// that could not be read have their defaults.
 func Load[S any]() (S, error) {
 	var loaded S
-	values, err := List[S]()
+	values, first := List[S]()
 	for _, value := range values {
 		if err := value.bind(&loaded); err != nil {
-			return loaded, err
+			first, value.Text = cmp.Or(first, err), value.Default
+			_ = value.bind(&loaded) // a default is valid
 		}
 	}
-	return loaded, err
+	return loaded, first
 }
+
+// Overridden reports whether the value comes from the environment.
+func (v Value) Overridden() bool { return v.Origin == variableOf(v.Param) }
+
+func variableOf(p tool.Param) string { return "SATCHEL_" + strings.ToUpper(p.Name) }
 
 func (v Value) bind(into any) error {
 	args := tool.Args{}
@@ -78,27 +86,26 @@ func (v Value) bind(into any) error {
 	return nil
 }
 
-// List returns each setting of S with its origin, unchecked.
+// List returns each setting of S with its origin, unchecked. With an error,
+// they are as they would be without the file.
 func List[S any]() ([]Value, error) {
+	params, stored := tool.ParamsOf[S](), tool.Args{}
 	file, err := read()
-	if err != nil {
-		return nil, err
+	if err == nil {
+		stored = params.Given(file.Settings)
 	}
-	params := tool.ParamsOf[S]()
-	stored := params.Given(file.Settings)
 	var values []Value
 	for _, p := range params {
 		value := Value{Param: p, Text: p.Default, Origin: "default"}
 		if raw, ok := stored[p.Name]; ok {
 			value.Text, value.Origin = tool.Text(raw), file.path
 		}
-		variable := "SATCHEL_" + strings.ToUpper(p.Name)
-		if text := strings.TrimSpace(os.Getenv(variable)); text != "" {
-			value.Text, value.Origin = text, variable
+		if text := strings.TrimSpace(os.Getenv(variableOf(p))); text != "" {
+			value.Text, value.Origin = text, variableOf(p)
 		}
 		values = append(values, value)
 	}
-	return values, nil
+	return values, err
 }
 
 // Unknown returns the stored names that S does not declare.

@@ -45,8 +45,8 @@ func TestTheEnvironmentBeatsTheFileBeatsTheDefault(t *testing.T) {
 	t.Setenv("SATCHEL_FRAMES", " 30 ")
 	want(t, sample{50 * units.MiB, 30})
 	t.Setenv("SATCHEL_FRAMES", "none")
-	if _, err := Load[sample](); err == nil || !strings.HasPrefix(err.Error(), "SATCHEL_FRAMES: frames cannot be") {
-		t.Errorf("got %v", err)
+	if got, err := Load[sample](); got != (sample{50 * units.MiB, 10}) || err == nil || !strings.HasPrefix(err.Error(), "SATCHEL_FRAMES: frames cannot be") {
+		t.Errorf("got %+v, %v", got, err)
 	}
 	os.Unsetenv("SATCHEL_FRAMES")
 	if err := setFrames(""); err != nil {

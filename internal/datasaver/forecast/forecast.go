@@ -66,6 +66,9 @@ type Size struct {
 	Notes []string
 	// Cheaper is a way to download less, and overrules the Download's.
 	Cheaper string
+	// Failed reports that a size without an upper bound leaves out something that
+	// could not be looked up, and not just what the client will fetch on the side.
+	Failed bool
 	// None reports that this is no download after all, as from a loopback address.
 	None bool
 }

@@ -23,7 +23,7 @@ func (a Ability) Describe() string {
 	case Images:
 		return "the six image tools"
 	case Data:
-		return "data_forecast, which sizes a command's downloads; there is no budget, and nothing is gated"
+		return "data_forecast and data_usage, and a gate and a meter on tool calls"
 	default:
 		return "@b64:, @chmod: and @jwt: references, and their three tools"
 	}

@@ -24,16 +24,23 @@ import (
 	"satchel/internal/version"
 )
 
+// shell is the ledger's name for the host of a command that a person types.
+const shell = "shell"
+
 // Main runs the command line and returns the exit status.
 func Main() int {
 	root, stdout := rootCommand(), &checkedWriter{w: os.Stdout}
 	root.SetOut(stdout)
+	addCompletion(root)
 	cmd, err := root.ExecuteC()
 	if err == nil && stdout.err != nil && cmd.Name() != "hook" {
 		err = failure{tool.Problemf("cannot print the result: %v", stdout.err).Fixf("send standard output somewhere else")}
 	}
 	if err == nil {
 		return 0
+	}
+	if status, passed := errors.AsType[exitStatus](err); passed {
+		return int(status)
 	}
 	failed, ran := errors.AsType[failure](err)
 	if !ran {
@@ -63,6 +70,7 @@ func rootCommand() *cobra.Command {
 		Use:   "satchel",
 		Short: "Exact, safe, local tools for AI agents, and for you",
 		Example: `  satchel image resize photo.jpg --width 800
+  satchel data budget 300
   satchel ref chmod 4755
   satchel install hermes`,
 		Version:       version.Number,
@@ -78,9 +86,22 @@ func rootCommand() *cobra.Command {
 	return root
 }
 
+// addCompletion adds cobra's command, which by itself answers an unknown shell with help.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if cmd, _, err := root.Find([]string{"completion"}); err == nil {
+		cmd.Args, cmd.RunE = nil, needsCommand
+	}
+}
+
 // A failure is an error from a command that was used correctly.
 // Any other error that reaches Main is wrong usage.
 type failure struct{ error }
+
+// An exitStatus is that of a program which a command ran, and passes on.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // errReported fails a command that has already said why.
 var errReported = errors.New("reported")
@@ -100,19 +121,21 @@ func group(use, short, example string, commands ...*cobra.Command) *cobra.Comman
 	cmd := &cobra.Command{
 		Use: use, Short: short, Example: example,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			var names []string
-			for _, sub := range cmd.Commands() {
-				names = append(names, sub.Name())
-			}
-			if len(args) > 0 {
-				return fmt.Errorf("there is no command %q; use one of %s", cmd.Name()+" "+args[0], strings.Join(names, ", "))
-			}
-			return fmt.Errorf("%s must be followed directly by one of %s", cmd.Name(), strings.Join(names, ", "))
-		},
+		RunE: needsCommand,
 	}
 	cmd.AddCommand(commands...)
 	return cmd
+}
+
+func needsCommand(cmd *cobra.Command, args []string) error {
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	if len(args) > 0 {
+		return fmt.Errorf("there is no command %q; use one of %s", cmd.Name()+" "+args[0], strings.Join(names, ", "))
+	}
+	return fmt.Errorf("%s must be followed directly by one of %s", cmd.Name(), strings.Join(names, ", "))
 }
 
 // interruptible returns a context that ends at Ctrl-C or a request to stop, so
@@ -125,7 +148,7 @@ func interruptible(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 func runTool(cmd *cobra.Command, name string, call tool.Call) tool.Result {
 	ctx, stop := interruptible(cmd)
 	defer stop()
-	toolbox := host.Open()
+	toolbox := host.Open(shell)
 	defer toolbox.Close()
 	t, err := tool.Find(toolbox.Tools(ability.All()...), name)
 	if err != nil {

@@ -41,7 +41,7 @@ func configCommand() *cobra.Command {
 			if strings.EqualFold(text, "default") {
 				text = ""
 			}
-			if err := settings.Set[host.Settings](p, text); err != nil {
+			if err := (host.Store{}).Set(p.Name, text); err != nil {
 				return err
 			}
 		}
@@ -51,6 +51,9 @@ func configCommand() *cobra.Command {
 }
 
 func printSettings(cmd *cobra.Command, wanted func(settings.Value) bool) error {
+	if err := (host.Store{}).Sync(); err != nil {
+		printRefusal(cmd.ErrOrStderr(), tool.AsRefusal(err))
+	}
 	values, err := settings.List[host.Settings]()
 	if err != nil {
 		return err

@@ -2,9 +2,13 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"satchel/internal/datasaver"
+	"satchel/internal/datasaver/console"
+	"satchel/internal/host"
 	"satchel/internal/host/ability"
 	"satchel/internal/host/install"
 	"satchel/internal/host/install/agent"
@@ -79,8 +83,26 @@ func installed(abilities ability.Set, dryRun bool, register func(program string,
 	lines = append(append(lines, registered...), heading)
 	for _, a := range abilities {
 		lines = append(lines, fmt.Sprintf("  %-7s %s", a, a.Describe()))
+		if a == ability.Data {
+			lines = append(lines, describeBudget(dryRun)...)
+		}
 	}
 	return lines, nil
+}
+
+// describeBudget says what the gate will do. Only a real install takes over what Hermes has.
+func describeBudget(dryRun bool) (lines []string) {
+	saver := host.NewSaver(shell)
+	defer saver.Ledger.Close()
+	load := saver.Current
+	if dryRun {
+		load = saver.Store.Load
+	}
+	settings, err := load()
+	for _, sentence := range slices.Concat(console.Summary(settings.Settings), datasaver.Troubles(err)) {
+		lines = append(lines, fmt.Sprintf("  %-7s %s", "", sentence))
+	}
+	return append(lines, fmt.Sprintf("  %-7s Change that with `satchel data budget SIZE`, or gate nothing with `satchel data mode observe`.", ""))
 }
 
 func uninstallCommand() *cobra.Command {

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -46,7 +45,7 @@ func mcpCommand() *cobra.Command {
 	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
 		ctx, stop := interruptible(cmd)
 		defer stop()
-		toolbox := host.Open()
+		toolbox := host.Open("mcp")
 		defer toolbox.Close()
 		return mcp.Serve(ctx, toolbox.Tools(only.or(nil)...))
 	})
@@ -71,7 +70,9 @@ func hookCommand() *cobra.Command {
 		if err := cmd.Flags().Parse(words); err != nil {
 			return err
 		}
-		return hook.Run(cmd.Flags().Arg(0), cmd.InOrStdin(), cmd.OutOrStdout(), only.or(nil), time.Now())
+		saver := host.NewSaver(cmd.Flags().Arg(0))
+		defer saver.Ledger.Close()
+		return hook.Run(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), only.or(nil), saver)
 	}
 	cmd.Run = func(_ *cobra.Command, words []string) {
 		if err := answer(words); err != nil {
@@ -85,9 +86,9 @@ func bridgeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "hermes-bridge", Short: "Answer the Hermes plugin", Hidden: true,
 		RunE: action(func(cmd *cobra.Command, _ []string) error {
-			toolbox := host.Open()
+			toolbox := host.Open("hermes")
 			defer toolbox.Close()
-			return hermes.Serve(cmd.InOrStdin(), cmd.OutOrStdout(), toolbox.Tools(ability.All()...))
+			return hermes.Serve(cmd.InOrStdin(), cmd.OutOrStdout(), toolbox.Tools(ability.All()...), toolbox.Saver)
 		}),
 	}
 }

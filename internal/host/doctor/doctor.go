@@ -39,7 +39,7 @@ type Finding struct {
 // Examine runs the checks, yielding findings as they come.
 func Examine(ctx context.Context) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
-		for _, check := range []func(context.Context) []Finding{checkProgram, checkImages, checkHermes, checkAgents} {
+		for _, check := range []func(context.Context) []Finding{checkProgram, checkImages, checkData, checkHermes, checkAgents} {
 			for _, finding := range check(ctx) {
 				if !yield(finding) {
 					return
@@ -68,6 +68,23 @@ func checkProgram(context.Context) []Finding {
 	findings := []Finding{program, verdict("settings", "kept in "+home, err)}
 	for _, name := range settings.Unknown[host.Settings]() {
 		findings = append(findings, Finding{Note, "settings", fmt.Sprintf("%q is not a setting, and is ignored", name), "`satchel config` lists the names"})
+	}
+	return findings
+}
+
+func checkData(ctx context.Context) []Finding {
+	saver := host.NewSaver("doctor")
+	defer saver.Ledger.Close()
+	usage, err := saver.Usage(ctx)
+	if err != nil {
+		return []Finding{verdict("data", "", err)}
+	}
+	findings := []Finding{verdict("data", fmt.Sprintf("the ledger opens; mode %s, %v used today", usage.Mode, usage.Today), nil)}
+	if _, err := saver.Counters(); err != nil {
+		findings = append(findings, verdict("data", "", fmt.Errorf("cannot read the network counters: %w", err)))
+	}
+	for _, note := range usage.Notes.Notes {
+		findings = append(findings, Finding{Status: Note, Subject: "data", Detail: note})
 	}
 	return findings
 }

@@ -43,7 +43,7 @@ func tryFormats(ctx context.Context) ([]string, error) {
 	if err := writeSample(ctx, filepath.Join(dir, "sample.bmp")); err != nil {
 		return nil, err
 	}
-	toolbox := host.Open()
+	toolbox := host.Open("doctor")
 	defer toolbox.Close()
 	convert, err := tool.Find(toolbox.Tools(ability.Images), "image_convert")
 	if err != nil {

@@ -4,7 +4,8 @@
 // The bridge speaks JSON lines. A request is {"id", "method", "params"} and its
 // reply {"id", "result"} or {"id", "error": refusal}, in any order. The first
 // request is "hello"; "cancel" carries the id of the request to end and has no
-// reply of its own.
+// reply of its own. Nor has a request without an id, which is carried out before
+// the next is read.
 package hermes
 
 import (
@@ -13,16 +14,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"sync"
 	"time"
 
+	"satchel/internal/datasaver"
+	"satchel/internal/datasaver/gate"
+	"satchel/internal/datasaver/meter"
+	"satchel/internal/host/hermeshome"
 	"satchel/internal/ref"
 	"satchel/internal/tool"
 	"satchel/internal/version"
 )
 
 // protocol changes only when an installed plugin could no longer be served.
-const protocol = 1
+const protocol = 2
 
 type request struct {
 	ID     int    `json:"id"`
@@ -32,14 +38,22 @@ type request struct {
 
 // params has the fields of every method.
 type params struct {
-	Protocol int `json:"protocol"` // hello
+	Protocol int    `json:"protocol"` // hello
+	Home     string `json:"home"`     // the profile's, if the data saver is on
 
-	Tool     string          `json:"tool"` // call
+	Tool     string          `json:"tool"` // call, and those of the data saver
 	Args     json.RawMessage `json:"args"`
 	Dir      string          `json:"dir"`
 	Terminal string          `json:"terminal"`
 
-	Message string `json:"message"` // context
+	Call       string      `json:"call"` // judge, release, start, wait, stop
+	Session    string      `json:"session"`
+	Model      string      `json:"model"`
+	Ticket     gate.Ticket `json:"ticket"`
+	Waiting    bool        `json:"waiting"`
+	Background bool        `json:"background"`
+
+	Message string `json:"message"` // context, datasaver
 	Limit   int    `json:"limit"`
 
 	Prefix string `json:"prefix"` // expand, suggest
@@ -54,6 +68,7 @@ type reply struct {
 
 type bridge struct {
 	tools []*tool.Tool
+	spans *gate.Spans
 
 	mu      sync.Mutex
 	out     *json.Encoder
@@ -61,8 +76,10 @@ type bridge struct {
 }
 
 // Serve answers the plugin until its input ends, then cancels what is running.
-func Serve(in io.Reader, out io.Writer, tools []*tool.Tool) error {
-	b := &bridge{tools: tools, out: json.NewEncoder(out), running: map[int]context.CancelFunc{}}
+func Serve(in io.Reader, out io.Writer, tools []*tool.Tool, saver *datasaver.Saver) error {
+	saver.Meter = meter.New(os.Getppid())
+	b := &bridge{tools: tools, spans: gate.NewSpans(gate.Gate{Saver: saver}), out: json.NewEncoder(out), running: map[int]context.CancelFunc{}}
+	defer b.spans.Close()
 	var requests sync.WaitGroup
 	defer requests.Wait()
 	serving, stop := context.WithCancel(context.Background())
@@ -74,15 +91,18 @@ func Serve(in io.Reader, out io.Writer, tools []*tool.Tool) error {
 		} else if err != nil {
 			return fmt.Errorf("reading the plugin's request: %w", err)
 		}
-		if next.Method == "cancel" {
+		switch {
+		case next.Method == "cancel":
 			b.cancel(next.ID)
-			continue
+		case next.ID == 0:
+			b.note(next.Method, next.Params)
+		default:
+			ctx := b.begin(serving, next.ID)
+			requests.Go(func() {
+				result, err := b.answer(ctx, next.Method, next.Params)
+				b.finish(next.ID, result, err)
+			})
 		}
-		ctx := b.begin(serving, next.ID)
-		requests.Go(func() {
-			result, err := b.answer(ctx, next.Method, next.Params)
-			b.finish(next.ID, result, err)
-		})
 	}
 }
 
@@ -117,9 +137,20 @@ func (b *bridge) answer(ctx context.Context, method string, p params) (any, erro
 	kind, isKind := ref.Lookup(p.Prefix)
 	switch {
 	case method == "hello" && p.Protocol == protocol:
+		if p.Home != "" {
+			_ = hermeshome.Link(p.Home) // whatever reads the settings reports the trouble
+		}
 		return map[string]string{"version": version.Number}, nil
 	case method == "call":
 		return string(b.call(ctx, p).JSON), nil
+	case method == "judge":
+		return b.judge(ctx, p), nil
+	case method == "start":
+		return b.spans.Start(ctx, p.asCall(), p.Ticket), nil
+	case method == "lean":
+		return b.lean(ctx, p), nil
+	case method == "datasaver":
+		return b.command(ctx, p)
 	case method == "context":
 		return ref.Context(p.Message, time.Now(), p.Limit), nil
 	case method == "expand" && isKind:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"satchel/internal/datasaver"
 	"satchel/internal/tool"
 )
 
@@ -19,7 +20,7 @@ func TestASlowCallHoldsUpNothingAndCanBeCancelled(t *testing.T) {
 	in, requests := io.Pipe()
 	replies, out := io.Pipe()
 	served := make(chan error)
-	go func() { served <- Serve(in, out, []*tool.Tool{slow}) }()
+	go func() { served <- Serve(in, out, []*tool.Tool{slow}, &datasaver.Saver{}) }()
 	lines := bufio.NewScanner(replies)
 	expect := func(want string) {
 		t.Helper()
@@ -31,8 +32,8 @@ func TestASlowCallHoldsUpNothingAndCanBeCancelled(t *testing.T) {
 	fmt.Fprintln(requests, `{"id": 1, "method": "call", "params": {"tool": "slow", "args": {}}}`)
 	fmt.Fprintln(requests, `{"id": 2, "method": "call", "params": {"tool": "slow"}}`)
 	for _, exchange := range [][2]string{
-		{`{"id": 3, "method": "hello", "params": {"protocol": 1}}`, `{"id":3,"result":{"version":"`},
-		{`{"id": 4, "method": "hello", "params": {"protocol": 2}}`, `{"id":4,"result":null,"error":{"error":"the plugin does not match`},
+		{`{"id": 3, "method": "hello", "params": {"protocol": 2}}`, `{"id":3,"result":{"version":"`},
+		{`{"id": 4, "method": "hello", "params": {"protocol": 1}}`, `{"id":4,"result":null,"error":{"error":"the plugin does not match`},
 		{`{"id": 5, "method": "context", "params": {"message": "hi", "limit": 99}}`, `{"id":5,"result":""}`},
 		{`{"id": 1, "method": "cancel"}`, `{"id":1,"result":"{\"error\":\"the call was cancelled`},
 	} {

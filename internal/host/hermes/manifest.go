@@ -4,16 +4,18 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"satchel/internal/host"
 	"satchel/internal/host/ability"
+	"satchel/internal/host/hermeshome"
 	"satchel/internal/ref"
 	"satchel/internal/tool"
 	"satchel/internal/version"
 )
 
 // PluginName is the plugin's name in Hermes, and that of its folder.
-const PluginName = "satchel"
+const PluginName = hermeshome.PluginName
 
 const imageSkill = "image-utils"
 
@@ -31,6 +33,13 @@ type offer struct {
 	Tools      []toolEntry      `json:"tools"`
 	Skills     []string         `json:"skills,omitempty"`
 	References []referenceEntry `json:"references,omitempty"`
+	Gate       *gateEntry       `json:"gate,omitempty"`
+}
+
+// A gateEntry lets the plugin leave the program out of calls that do not concern it.
+type gateEntry struct {
+	LocalTools []string `json:"local_tools"`
+	LeanTools  []string `json:"lean_tools"`
 }
 
 type toolEntry struct {
@@ -55,7 +64,11 @@ const generated = "Generated from the tools' declarations by `SATCHEL_UPDATE=1 g
 
 // Manifest returns the plugin's manifest.json.
 func Manifest() ([]byte, error) {
-	images, refs := offerOf(ability.Images), offerOf(ability.Refs)
+	images, data, refs := offerOf(ability.Images), offerOf(ability.Data), offerOf(ability.Refs)
+	data.Gate = &gateEntry{LocalTools: strings.Fields(localTools), LeanTools: []string{webExtract, webSearch}}
+	for _, t := range host.Describe(ability.All()...) {
+		data.Gate.LocalTools = append(data.Gate.LocalTools, t.Name) // a forecast counts its own lookups
+	}
 	images.Skills = []string{imageSkill}
 	info := &images.Tools[0]
 	info.WhenUnavailable = map[string]any{"engine_available": false}
@@ -66,7 +79,7 @@ func Manifest() ([]byte, error) {
 	}
 	text, err := json.MarshalIndent(manifest{
 		Comment: generated, Version: version.Number, Protocol: protocol,
-		Abilities: map[ability.Ability]offer{ability.Images: images, ability.Data: offerOf(ability.Data), ability.Refs: refs},
+		Abilities: map[ability.Ability]offer{ability.Images: images, ability.Data: data, ability.Refs: refs},
 	}, "", "  ")
 	return append(text, '\n'), err
 }
@@ -84,15 +97,32 @@ func PluginYAML() []byte {
 	fmt.Fprintf(&text, `# %s
 name: %s
 version: %s
-description: Image tools, download forecasts and exact @-references. Starts the local satchel program, whose forecasts ask package registries for sizes.
+description: Image tools, a mobile-data budget and exact @-references. Starts the local satchel program, whose forecasts ask package registries for sizes.
 license: MIT
 kind: standalone
 provides_hooks:
   - pre_llm_call
+  - pre_tool_call
+  - post_tool_call
+  - pre_approval_request
+  - post_approval_response
+  - transform_llm_output
+provides_middleware:
+  - tool_request
+  - tool_execution
+  - llm_execution
 provides_tools:
 `, generated, PluginName, version.Number)
 	for _, t := range host.Describe(ability.All()...) {
 		fmt.Fprintf(&text, "  - %s\n", t.Name)
+	}
+	fmt.Fprintln(&text, "config_schema:")
+	types := map[tool.Type]string{tool.Number: "float", tool.Integer: "int", tool.Boolean: "bool", tool.String: "str"}
+	for _, p := range hermeshome.Shared() {
+		fmt.Fprintf(&text, "  %s:\n    type: %s\n    default: %s\n    description: %q\n", p.Name, types[p.Type], p.Default, p.Help)
+		if len(p.Enum) > 0 {
+			fmt.Fprintf(&text, "    choices: [%s]\n", strings.Join(p.Enum, ", "))
+		}
 	}
 	return text.Bytes()
 }

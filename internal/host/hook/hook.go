@@ -6,6 +6,8 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,6 +16,8 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"satchel/internal/datasaver"
+	"satchel/internal/datasaver/gate"
 	"satchel/internal/host/ability"
 	"satchel/internal/ref"
 	"satchel/internal/tool"
@@ -33,12 +37,33 @@ type dialect struct {
 	host        string
 	promptEvent string
 	countsBytes bool
+	beforeTool  string
+	afterTool   []string
 }
 
 var dialects = []dialect{
-	{host: "claude", promptEvent: "UserPromptSubmit"},
-	{host: "codex", promptEvent: "UserPromptSubmit", countsBytes: true},
-	{host: "gemini", promptEvent: "BeforeAgent"},
+	{host: "claude", promptEvent: "UserPromptSubmit", beforeTool: "PreToolUse", afterTool: []string{"PostToolUse", "PostToolUseFailure"}},
+	{host: "codex", promptEvent: "UserPromptSubmit", countsBytes: true, beforeTool: "PreToolUse", afterTool: []string{"PostToolUse"}},
+	{host: "gemini", promptEvent: "BeforeAgent", beforeTool: "BeforeTool", afterTool: []string{"AfterTool"}},
+}
+
+// Events returns the events of a host that an ability needs.
+func Events(host string, a ability.Ability) []string {
+	switch d, known := dialectOf(host); {
+	case known && a == ability.Refs:
+		return []string{d.promptEvent}
+	case known && a == ability.Data:
+		return append([]string{d.beforeTool}, d.afterTool...)
+	default:
+		return nil
+	}
+}
+
+func dialectOf(host string) (dialect, bool) {
+	if i := slices.IndexFunc(dialects, func(d dialect) bool { return d.host == host }); i >= 0 {
+		return dialects[i], true
+	}
+	return dialect{}, false
 }
 
 // Hosts returns the names that [Run] takes.
@@ -53,37 +78,64 @@ func Hosts() []string {
 type event struct {
 	Name   string `json:"hook_event_name"`
 	Prompt string `json:"prompt"`
+
+	Session        string          `json:"session_id"`
+	Dir            string          `json:"cwd"`
+	PermissionMode string          `json:"permission_mode"`
+	Tool           string          `json:"tool_name"`
+	Input          json.RawMessage `json:"tool_input"`
+	CallID         string          `json:"tool_use_id"`
+	Milliseconds   float64         `json:"duration_ms"`
 }
 
 type reply struct {
-	Output output `json:"hookSpecificOutput"`
+	Output output `json:"hookSpecificOutput,omitzero"`
+	// These are Gemini CLI's.
+	Decision string `json:"decision,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+	Message  string `json:"systemMessage,omitempty"`
 }
 
 type output struct {
-	Event   string `json:"hookEventName"`
-	Context string `json:"additionalContext"`
+	Event    string `json:"hookEventName"`
+	Context  string `json:"additionalContext,omitempty"`
+	Decision string `json:"permissionDecision,omitempty"`
+	Reason   string `json:"permissionDecisionReason,omitempty"`
 }
 
 // Run reads one event from in, and writes a reply to out if it has anything to
-// add. It never panics, since these hosts take a panic's exit status for "block".
-func Run(host string, in io.Reader, out io.Writer, abilities ability.Set, now time.Time) (err error) {
+// add. It may do so and still return an error to report. It never panics, since
+// these hosts take a panic's exit status for "block".
+func Run(ctx context.Context, in io.Reader, out io.Writer, abilities ability.Set, saver *datasaver.Saver) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = tool.Crashed("the hook", fmt.Sprint(cause))
 		}
 	}()
-	i := slices.IndexFunc(dialects, func(d dialect) bool { return d.host == host })
-	if i < 0 {
-		return tool.Problemf("there are no hooks for %q", host).Fixf("choose from %s", strings.Join(Hosts(), ", "))
+	d, known := dialectOf(saver.Host)
+	if !known {
+		return tool.Problemf("there are no hooks for %q", saver.Host).Fixf("choose from %s", strings.Join(Hosts(), ", "))
 	}
 	e, err := readEvent(in)
 	if err != nil {
 		return err
 	}
-	if r := dialects[i].answer(e, abilities, now); r != nil {
-		return json.NewEncoder(out).Encode(r)
+	var r reply
+	switch g := (gate.Gate{Saver: saver}); {
+	case e.Name == d.promptEvent && abilities.Has(ability.Refs):
+		if text := d.expand(e.Prompt, saver.Now()); text != "" {
+			r.Output = output{Event: e.Name, Context: text}
+		}
+	case !abilities.Has(ability.Data) || isLocal(e.Tool):
+	case e.Name == d.beforeTool:
+		r, err = d.before(ctx, g, e)
+	case slices.Contains(d.afterTool, e.Name):
+		err = after(g, e)
 	}
-	return nil
+	if r == (reply{}) {
+		return err
+	}
+	return cmp.Or(json.NewEncoder(out).Encode(r), err)
 }
 
 func readEvent(in io.Reader) (event, error) {
@@ -104,16 +156,6 @@ func readEvent(in io.Reader) (event, error) {
 		return event{}, tool.Problemf("the hook event has no hook_event_name").Fixf(fix)
 	}
 	return e, nil
-}
-
-// answer returns nil to leave the event alone.
-func (d dialect) answer(e event, abilities ability.Set, now time.Time) *reply {
-	if e.Name == d.promptEvent && abilities.Has(ability.Refs) {
-		if text := d.expand(e.Prompt, now); text != "" {
-			return &reply{output{Event: e.Name, Context: text}}
-		}
-	}
-	return nil
 }
 
 // expand returns the expansions of the prompt's references, within the host's limit.

@@ -13,6 +13,7 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"satchel/internal/datasaver"
 	"satchel/internal/host/ability"
 	"satchel/internal/tool"
 )
@@ -22,6 +23,10 @@ var (
 	promptEvents = map[string]string{"claude": "UserPromptSubmit", "codex": "UserPromptSubmit", "gemini": "BeforeAgent"}
 )
 
+func saverOf(host string) *datasaver.Saver {
+	return &datasaver.Saver{Host: host, Now: func() time.Time { return now }}
+}
+
 func eventText(name, prompt string) string {
 	text, _ := json.Marshal(map[string]any{"session_id": "s", "hook_event_name": name, "prompt": prompt})
 	return string(text)
@@ -30,7 +35,7 @@ func eventText(name, prompt string) string {
 func respond(t *testing.T, host, event string, abilities ability.Set) string {
 	t.Helper()
 	var out bytes.Buffer
-	if err := Run(host, strings.NewReader(event), &out, abilities, now); err != nil {
+	if err := Run(t.Context(), strings.NewReader(event), &out, abilities, saverOf(host)); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -113,7 +118,7 @@ func TestRefusals(t *testing.T) {
 		{"claude", panicking{}, "a fault"},
 	} {
 		var out bytes.Buffer
-		err := Run(c.host, c.in, &out, ability.All(), now)
+		err := Run(t.Context(), c.in, &out, ability.All(), saverOf(c.host))
 		if refusal, ok := errors.AsType[*tool.Refusal](err); !ok || !strings.Contains(refusal.Problem, c.want) || out.Len() > 0 {
 			t.Errorf("got %v and %q, want a refusal with %q", err, &out, c.want)
 		}

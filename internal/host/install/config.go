@@ -89,7 +89,7 @@ var originals = []struct {
 	ability     ability.Ability
 }{
 	{"image-utils", "the image tools", ability.Images},
-	{"data-saver", "data_forecast", ability.Data},
+	{"data-saver", "data_forecast, data_usage and /datasaver", ability.Data},
 	{"b64-ref", "@b64:", ability.Refs},
 	{"chmod-ref", "@chmod:", ability.Refs},
 	{"jwt-ref", "@jwt:", ability.Refs},

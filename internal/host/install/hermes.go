@@ -12,6 +12,7 @@ import (
 	"satchel/internal/host"
 	"satchel/internal/host/ability"
 	"satchel/internal/host/hermes"
+	"satchel/internal/host/hermeshome"
 	"satchel/internal/tool"
 )
 
@@ -48,6 +49,11 @@ func (p Profile) Install(ctx context.Context, record Record, dryRun bool) (lines
 	lines = append(lines, fmt.Sprintf("Hermes (profile %s) loads it and offers %s.", p.Name, strings.Join(toolsetsOf(record.Abilities), ", ")))
 	for _, warning := range warnings {
 		lines = append(lines, fmt.Sprintf("Warning: %s; %s.", warning.Problem, warning.Fix))
+	}
+	if record.Abilities.Has(ability.Data) {
+		if err := hermeshome.Link(p.Home); err != nil {
+			return lines, err
+		}
 	}
 	return append(lines, p.restartAdvice()), nil
 }

@@ -8,11 +8,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
 
+	"satchel/internal/host/hermeshome"
 	"satchel/internal/tool"
 )
 
@@ -27,15 +27,11 @@ const defaultProfile = "default"
 // Profiles returns the user's profiles, the default one first. It is there even
 // if Hermes has never run.
 func Profiles() []Profile {
-	root := hermesRoot()
-	profiles := []Profile{{defaultProfile, root}}
-	entries, _ := os.ReadDir(filepath.Join(root, "profiles"))
-	for _, entry := range entries {
-		home := filepath.Join(root, "profiles", entry.Name())
-		if info, err := os.Stat(home); err == nil && info.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-			profiles = append(profiles, Profile{entry.Name(), home})
-		}
+	var profiles []Profile
+	for _, home := range hermeshome.All() {
+		profiles = append(profiles, Profile{filepath.Base(home), home})
 	}
+	profiles[0].Name = defaultProfile
 	return profiles
 }
 
@@ -55,33 +51,9 @@ func FindProfile(name string) (Profile, error) {
 		Fixf("use one of %s, or make it with `hermes profile create`", strings.Join(names, ", "))
 }
 
-// homeFromEnvironment splits HERMES_HOME, which may name the root or a profile.
-func homeFromEnvironment() (root, profile string) {
-	home := strings.TrimSpace(os.Getenv("HERMES_HOME"))
-	if home == "" {
-		return "", ""
-	}
-	home, _ = filepath.Abs(home)
-	if parent := filepath.Dir(home); filepath.Base(parent) == "profiles" {
-		return filepath.Dir(parent), filepath.Base(home)
-	}
-	return home, ""
-}
-
-func hermesRoot() string {
-	if root, _ := homeFromEnvironment(); root != "" {
-		return root
-	}
-	home, _ := os.UserHomeDir()
-	if runtime.GOOS == "windows" {
-		return filepath.Join(cmp.Or(os.Getenv("LOCALAPPDATA"), filepath.Join(home, "AppData", "Local")), "hermes")
-	}
-	return filepath.Join(home, ".hermes")
-}
-
 func activeProfile() string {
-	_, named := homeFromEnvironment()
-	sticky, _ := os.ReadFile(filepath.Join(hermesRoot(), "active_profile"))
+	root, named := hermeshome.Root()
+	sticky, _ := os.ReadFile(filepath.Join(root, "active_profile"))
 	return cmp.Or(named, string(bytes.TrimSpace(sticky)), defaultProfile)
 }
 

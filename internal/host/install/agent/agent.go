@@ -1,5 +1,5 @@
 // Package agent registers satchel with Claude Code, Codex and Gemini CLI: a hook
-// for the prompt event, and the MCP server.
+// for the prompt and tool events, and the MCP server.
 //
 // The settings files are the user's, so nothing is decoded and written anew.
 // Libraries parse them, and this package splices its own entries into the text
@@ -61,7 +61,7 @@ func Install(name string, o Options) ([]string, error) {
 		lines = []string{"satchel is already set up in " + h.title + "; nothing changed."}
 	case !o.DryRun:
 		lines = append(lines, "Restart "+h.title+" to load satchel.")
-		if h.approval != "" && want.Abilities.Has(ability.Refs) {
+		if h.approval != "" && (hooks{}).share(want).Installed {
 			lines = append(lines, h.approval)
 		}
 	}

@@ -156,6 +156,7 @@ func TestLifeCycle(t *testing.T) {
 
 		for _, o := range []Options{
 			{Program: `/Ann's "tools" & more/satchel-2`, Abilities: ability.Set{ability.Refs}},
+			{Program: program, Abilities: ability.Set{ability.Data}},
 			{Program: program, Abilities: ability.Set{ability.Images}},
 			everything,
 		} {
@@ -169,11 +170,12 @@ func TestLifeCycle(t *testing.T) {
 }
 
 func TestLaterEditsSurvive(t *testing.T) {
+	const added = `[{"hooks":[{"name":"satchel","type":"command","command":"/opt/bin/satchel hook gemini","timeout":30000}]}]`
 	for name, c := range map[string]struct{ file, edited, moved, removed string }{
 		"gemini": {
 			file:    ".gemini/settings.json",
 			edited:  `{"hooks": {"BeforeAgent": [{"hooks": [{"command": "/old/satchel hook gemini", "timeout": 5}, {"command": "mine"}]}, {"matcher": "*", "hooks": [{"command": "satchel hook gemini"}]}]}, "mcpServers": {"satchel": {"command": "/old/satchel", "args": ["mcp", "--only=refs"], "trust": true},"b": {}}}`,
-			moved:   `{"hooks": {"BeforeAgent": [{"hooks": [{"command": "/opt/bin/satchel hook gemini", "timeout": 5}, {"command": "mine"}]}]}, "mcpServers": {"satchel": {"command": "/opt/bin/satchel", "args": ["mcp"], "trust": true},"b": {}}}`,
+			moved:   `{"hooks": {"BeforeAgent": [{"hooks": [{"command": "/opt/bin/satchel hook gemini", "timeout": 5}, {"command": "mine"}]}],"BeforeTool":` + added + `,"AfterTool":` + added + `}, "mcpServers": {"satchel": {"command": "/opt/bin/satchel", "args": ["mcp"], "trust": true},"b": {}}}`,
 			removed: `{"hooks": {"BeforeAgent": [{"hooks": [{"command": "mine"}]}]}, "mcpServers": {"b": {}}}`,
 		},
 		"codex": {
@@ -326,6 +328,16 @@ func TestInspectFindsWhatCannotWork(t *testing.T) {
 	}
 }
 
+func TestAnInstallationWithoutAToolEventIsOutOfDate(t *testing.T) {
+	home := newHome(t, nil)
+	run(t, Install, "claude", everything)
+	tree{".claude/settings.json": strings.Replace(readTree(t, home)[".claude/settings.json"], "PostToolUseFailure", "Stop", 1)}.write(t, home)
+	state, err := Inspect("claude")
+	wantRefusal(t, err, "out of date")
+	wantText(t, run(t, Install, "claude", Options{Program: program, Abilities: state.Abilities}), "Changed the hook")
+	wantState(t, "claude", everything)
+}
+
 func TestSwitchedOff(t *testing.T) {
 	const gemini, codex = ".gemini/settings.json", ".codex/config.toml"
 	for _, c := range []struct{ name, file, text, want string }{
@@ -368,7 +380,7 @@ func TestHandWrittenHookIsOurs(t *testing.T) {
 	} {
 		settings := `{"hooks": {"UserPromptSubmit": [{"hooks": [{"command": ` + encodeJSON(word+" hook claude", "", "") + `}]}]}}`
 		home := newHome(t, tree{file: settings})
-		same := Options{Program: filepath.Join(home, "bin/satchel"), Abilities: ability.All()}
+		same := Options{Program: filepath.Join(home, "bin/satchel"), Abilities: ability.Set{ability.Refs}}
 		run(t, Install, "claude", same)
 		wantState(t, "claude", same)
 		if got := readTree(t, home)[file]; got != settings {
@@ -376,7 +388,7 @@ func TestHandWrittenHookIsOurs(t *testing.T) {
 		}
 		run(t, Install, "claude", everything)
 		wantState(t, "claude", everything)
-		if got := readTree(t, home)[file]; strings.Count(got, "hook claude") != 1 {
+		if got := readTree(t, home)[file]; strings.Count(got, "hook claude") != 4 || strings.Count(got, program) != 4 {
 			t.Errorf("after a move, %s became %s", settings, got)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	jsonEntries = []entry{promptHook{host: "gemini", event: "BeforeAgent", syntax: commented}, jsonServer{syntax: commented}}
+	jsonEntries = []entry{hooks{eventHook{host: "gemini", syntax: commented}}, jsonServer{syntax: commented}}
 	installed   = State{true, "/a b/satchel", ability.All()}
 	moved       = State{true, "/c/satchel", ability.Set{ability.Refs}}
 )

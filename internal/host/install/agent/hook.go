@@ -6,12 +6,11 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
-
-	"satchel/internal/host/ability"
 )
 
-// A promptHook is the entry hooks.EVENT[].hooks[], which all three hosts share.
-type promptHook struct {
+// A eventHook is the entry hooks.EVENT[].hooks[], which all three hosts share.
+// It has no matcher, since any tool may use the network.
+type eventHook struct {
 	host, event string
 	name        string // for a host that lists hooks by name
 	timeout     int    // in the host's unit
@@ -29,23 +28,9 @@ type handler struct {
 	Timeout int      `json:"timeout"`
 }
 
-func (promptHook) noun() string { return "hook" }
-
-func (promptHook) share(s State) State {
-	if !s.Abilities.Has(ability.Refs) {
-		return State{}
-	}
-	return State{Installed: true, Program: s.Program, Abilities: ability.Set{ability.Refs}}
-}
-
-func (h promptHook) command(s State) string {
-	ours := h.handler(s.Program)
-	return strings.Join(append([]string{ours.Command}, ours.Args...), " ")
-}
-
 // handler returns the hook that starts program. On Windows, Codex and Gemini CLI
 // use PowerShell. Claude Code uses that or Git Bash, which share only bare words.
-func (h promptHook) handler(program string) handler {
+func (h eventHook) handler(program string) handler {
 	ours := handler{Name: h.name, Type: "command", Timeout: h.timeout}
 	word := quotePOSIX(program)
 	if h.windows {
@@ -62,7 +47,7 @@ func (h promptHook) handler(program string) handler {
 
 // program returns the program of a hook that is `PROGRAM hook HOST` and no more,
 // if that is satchel. A user's own wrapper around it is not ours to change.
-func (h promptHook) program(v *hujson.Value) (string, bool) {
+func (h eventHook) program(v *hujson.Value) (string, bool) {
 	program, ok := get[string](v, "command"), slices.Equal(get[[]string](v, "args"), []string{"hook", h.host})
 	if word, found := strings.CutSuffix(strings.TrimSpace(program), " hook "+h.host); found && member(v, "args") == nil {
 		program, ok = unquote(strings.TrimSpace(word))
@@ -87,7 +72,7 @@ type hookSearch struct {
 	program string // of the first
 }
 
-func (h promptHook) search(d *document) (found hookSearch, err error) {
+func (h eventHook) search(d *document) (found hookSearch, err error) {
 	if found.events, err = d.container(&d.root, "hooks", '{'); err != nil {
 		return found, err
 	}
@@ -110,20 +95,19 @@ func (h promptHook) search(d *document) (found hookSearch, err error) {
 	return found, nil
 }
 
-func (h promptHook) read(text []byte) (State, error) {
+// read returns the program that the event starts, or "".
+func (h eventHook) read(text []byte) (string, error) {
 	d, err := parseJSON(text, h.syntax)
 	if err != nil {
-		return State{}, err
+		return "", err
 	}
 	found, err := h.search(d)
-	if err != nil || found.ours == nil {
-		return State{}, err
-	}
-	return h.share(State{Program: found.program, Abilities: ability.All()}), nil
+	return found.program, err
 }
 
-func (h promptHook) write(text []byte, s State) ([]byte, error) {
-	wanted, ours := h.share(s).Installed, h.handler(s.Program)
+// write makes the event start program, or if that is empty, not start satchel.
+func (h eventHook) write(text []byte, program string) ([]byte, error) {
+	wanted, ours := program != "", h.handler(program)
 	return settle(text, h.syntax, func(d *document) ([]byte, error) {
 		found, err := h.search(d)
 		switch n := len(found.ours); {
@@ -131,7 +115,7 @@ func (h promptHook) write(text []byte, s State) ([]byte, error) {
 			return nil, err
 		case n > 1 || n == 1 && !wanted:
 			return removeHook(d, found.ours[n-1]), nil
-		case n == 1 && found.program == s.Program:
+		case n == 1 && found.program == program:
 			// The user's own spelling of the path, such as ~/bin/satchel, stays.
 			return d.text, nil
 		case n == 1:
@@ -144,7 +128,7 @@ func (h promptHook) write(text []byte, s State) ([]byte, error) {
 }
 
 // add puts the hook last: Codex ties its trust in a hook to the hook's position.
-func (h promptHook) add(d *document, found hookSearch, ours handler) []byte {
+func (h eventHook) add(d *document, found hookSearch, ours handler) []byte {
 	group := map[string]any{"hooks": []handler{ours}}
 	switch {
 	case found.events == nil:

@@ -20,13 +20,15 @@ type host struct {
 }
 
 const (
-	hookSeconds = 10
+	// hookSeconds is above a forecast and every wait for the ledger together,
+	// because a hook that is cut off lets its call through.
+	hookSeconds = 30
 	onWindows   = runtime.GOOS == "windows"
 )
 
 func claude(home string) *host {
 	dir := os.Getenv("CLAUDE_CONFIG_DIR")
-	hook := promptHook{host: "claude", event: "UserPromptSubmit", timeout: hookSeconds, windows: onWindows, takesArgs: true}
+	hook := hooks{eventHook{host: "claude", timeout: hookSeconds, windows: onWindows, takesArgs: true}}
 	settings := filepath.Join(cmp.Or(dir, filepath.Join(home, ".claude")), "settings.json")
 	return &host{
 		title: "Claude Code",
@@ -40,7 +42,7 @@ func claude(home string) *host {
 
 func codex(home string) *host {
 	dir := cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
-	hook := promptHook{host: "codex", event: "UserPromptSubmit", timeout: hookSeconds, windows: onWindows}
+	hook := hooks{eventHook{host: "codex", timeout: hookSeconds, windows: onWindows}}
 	config, server := filepath.Join(dir, "config.toml"), tomlServer{}
 	return &host{
 		title:    "Codex",
@@ -60,7 +62,7 @@ func codex(home string) *host {
 func gemini(home string) *host {
 	dir := filepath.Join(cmp.Or(os.Getenv("GEMINI_CLI_HOME"), home), ".gemini")
 	settings, server := filepath.Join(dir, "settings.json"), jsonServer{syntax: commented}
-	hook := promptHook{host: "gemini", event: "BeforeAgent", name: serverName, timeout: hookSeconds * 1000, windows: onWindows, syntax: commented}
+	hook := hooks{eventHook{host: "gemini", name: serverName, timeout: hookSeconds * 1000, windows: onWindows, syntax: commented}}
 	return &host{
 		title:    "Gemini CLI",
 		approval: "Gemini CLI offers satchel's tools only in folders that you have told it to trust.",

@@ -16,7 +16,7 @@ func TestShellsStartTheQuotedProgram(t *testing.T) {
 		path := filepath.Join(t.TempDir(), folder, "satchel")
 		must(t, os.Mkdir(filepath.Dir(path), 0o755))
 		must(t, os.Symlink(testenv.Program(t, "echo"), path))
-		command := promptHook{host: "codex"}.handler(path).Command
+		command := eventHook{host: "codex"}.handler(path).Command
 		for _, shell := range []string{"sh", "bash"} {
 			if got := string(testenv.Run(t, shell, "-c", command)); got != "hook codex\n" {
 				t.Errorf("%s -c %s printed %q", shell, command, got)
@@ -27,10 +27,10 @@ func TestShellsStartTheQuotedProgram(t *testing.T) {
 
 func TestWindowsHooks(t *testing.T) {
 	for takesArgs, wants := range map[bool][]string{
-		false: {`"C:/bin/satchel.exe hook h"`, `"& 'C:/Ann O''Neil/satchel.exe' hook h"`, `"& 'C:/Ann’’s/satchel.exe' hook h"`},
-		true:  {`"C:/bin/satchel.exe hook h"`, `"C:/Ann O'Neil/satchel.exe","args":["hook","h"]`, `"C:/Ann’s/satchel.exe","args"`},
+		false: {`"C:/bin/satchel.exe hook codex"`, `"& 'C:/Ann O''Neil/satchel.exe' hook codex"`, `"& 'C:/Ann’’s/satchel.exe' hook codex"`},
+		true:  {`"C:/bin/satchel.exe hook codex"`, `"C:/Ann O'Neil/satchel.exe","args":["hook","codex"]`, `"C:/Ann’s/satchel.exe","args"`},
 	} {
-		hook := promptHook{host: "h", event: "E", windows: true, takesArgs: takesArgs}
+		hook := hooks{eventHook{host: "codex", windows: true, takesArgs: takesArgs}}
 		text := []byte(`{"a":1}`)
 		for i, path := range []string{`C:\bin\satchel.exe`, `C:\Ann O'Neil\satchel.exe`, `C:\Ann’s\satchel.exe`} {
 			want := State{true, path, ability.Set{ability.Refs}}

@@ -21,7 +21,7 @@ type Total struct {
 // Add counts a step, or records why it could not be sized. A file that two steps need counts once.
 func (t *Total) Add(step forecast.Size, err error) {
 	if err != nil {
-		step = forecast.Size{Certainty: forecast.Unknown, Notes: []string{err.Error()}}
+		step = forecast.Size{Certainty: forecast.Unknown, Notes: []string{err.Error()}, Failed: err.Error() != MetadataOnly}
 	}
 	if step.None {
 		return
@@ -30,6 +30,7 @@ func (t *Total) Add(step forecast.Size, err error) {
 		t.started, t.size.Certainty, t.ids = true, step.Certainty, map[string]bool{}
 	}
 	t.size.Certainty = t.size.Certainty.And(step.Certainty)
+	t.size.Failed = t.size.Failed || step.Failed
 	t.size.Cheaper = cmp.Or(t.size.Cheaper, step.Cheaper)
 	for _, file := range step.Files {
 		if file.ID == "" || !t.ids[file.ID] {

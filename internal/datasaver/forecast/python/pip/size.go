@@ -37,7 +37,7 @@ func (r run) size(ctx context.Context, s *lookup.Session) (forecast.Size, error)
 	case len(w.Skipped) > 0 && len(size.Files) == 0:
 		return forecast.Size{}, errors.New(w.whySkipped())
 	case len(w.Skipped) > 0:
-		size.Certainty, size.Notes = forecast.AtLeast, append(size.Notes, w.whySkipped())
+		size.Certainty, size.Failed, size.Notes = forecast.AtLeast, true, append(size.Notes, w.whySkipped())
 	case len(size.Files) == 0 && w.onlyPaths():
 		size.None = true
 	case r.args.Has("--dry-run") && len(size.Files) > 0:

@@ -28,6 +28,7 @@ type tally struct {
 	installed, cached int
 	builds            bool
 	gaps              []string
+	sources           int // how many of the gaps are only source archives
 }
 
 func (r Request) tally(ctx context.Context, s *lookup.Session, chosen []*candidate) (forecast.Size, error) {
@@ -63,6 +64,7 @@ func (r Request) tally(ctx context.Context, s *lookup.Session, chosen []*candida
 	}
 	if len(t.gaps) > 0 {
 		size.Certainty, size.Notes = forecast.AtLeast, append(size.Notes, t.gapNotes()...)
+		size.Failed = len(t.gaps) > t.sources
 	}
 	if bringsCUDA(t.fetched) {
 		size.Cheaper = cpuOnlyTorch
@@ -75,6 +77,7 @@ func (t *tally) add(c *candidate, remote bool, cached func(Distribution) bool) {
 	case c.gap != nil:
 		t.gap(c, c.gap)
 	case c.isSource():
+		t.sources++
 		t.gap(c, errors.New("it is built from source, which may download more"))
 	}
 	switch {
