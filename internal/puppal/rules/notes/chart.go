@@ -30,6 +30,7 @@ func (f *symbolFilter) meets(g *symbolFilter) bool {
 type cell struct {
 	entries []entry
 	filter  symbolFilter
+	fillers lengths // bit n: the token n further on is part of a filler, such as "actually"
 }
 
 type entry struct {
@@ -51,12 +52,8 @@ func (v *vocabulary) chart(tokens []token) chart {
 			spare = make([]entry, 0, 1024)
 		}
 		here := &c[at]
-		here.entries = spare
-		t := tokens[at]
-		if t.shape == digits {
-			t.stem = number
-		}
-		for _, s := range [...]symbol{t.word, t.stem} {
+		here.entries, here.fillers = spare, c[at+1].fillers<<1
+		for _, s := range tokens[at].symbols() {
 			if s != unknown && here.add(s, 1<<1) {
 				news = append(news, s)
 			}
@@ -70,6 +67,9 @@ func (v *vocabulary) chart(tokens []token) chart {
 				}
 			}
 		}
+		if n := c.at(at, v.cues.filler).longest(); n > 0 {
+			here.fillers |= 1<<n - 1
+		}
 		v.addGaps(c, tokens, at)
 		spare = here.entries[len(here.entries):]
 	}
@@ -79,9 +79,10 @@ func (v *vocabulary) chart(tokens []token) chart {
 func (v *vocabulary) addGaps(c chart, tokens []token, at int) {
 	here := &c[at]
 	phrase, clause := 0, 0
-	if tokens[at].shape != mark && c.at(at, v.cues.clauseBreak) == 0 {
+	breaks := func(cue symbol) bool { return c.at(at, cue) != 0 && c.at(at, v.cues.noBreak) == 0 }
+	if tokens[at].shape != mark && !breaks(v.cues.clauseBreak) {
 		clause = min(c.at(at+1, clauseGap).longest()+1, clauseGapWidth)
-		if c.at(at, v.cues.phraseBreak) == 0 {
+		if !breaks(v.cues.phraseBreak) {
 			phrase = min(c.at(at+1, phraseGap).longest()+1, phraseGapWidth)
 			here.add(oneWord, 1<<1)
 		}
@@ -121,7 +122,11 @@ func (c chart) at(at int, s symbol) lengths {
 
 // match extends matches that start at a token by a pattern. A new match extends 1, the empty one.
 func (c chart) match(p pattern, at int, sofar lengths) lengths {
+	fillers := c[at].fillers &^ 1 // a match may hold fillers, but does not start with one
 	for _, e := range p {
+		for skipped := sofar; skipped != 0; sofar |= skipped {
+			skipped = skipped & fillers << 1
+		}
 		next := c.step(e, at, sofar)
 		for fresh := next; e.repeat && fresh != 0; next |= fresh {
 			fresh = c.step(e, at, fresh) &^ next

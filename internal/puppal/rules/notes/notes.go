@@ -31,9 +31,18 @@ var (
 	doseMissed = Activity{"medication", "missed"}
 
 	activities = []Activity{
-		{"meal", "eaten"}, {"meal", "partial"}, {"meal", "refused"}, doseGiven, doseMissed,
-		{Kind: "walk"}, {Kind: "toilet"}, {Kind: "play"}, {Kind: "water"},
-		{Kind: "sleep"}, {Kind: "grooming"}, {Kind: "training"}, {Kind: "vet"},
+		{"meal", "eaten"},
+		{"meal", "partial"},
+		{"meal", "refused"},
+		doseGiven, doseMissed,
+		{Kind: "walk"},
+		{Kind: "toilet"},
+		{Kind: "play"},
+		{Kind: "water"},
+		{Kind: "sleep"},
+		{Kind: "grooming"},
+		{Kind: "training"},
+		{Kind: "vet"},
 	}
 )
 

@@ -12,11 +12,12 @@ import (
 type symbol int32
 
 const (
-	unknown   symbol = iota
-	oneWord          // _
-	phraseGap        // ...
-	clauseGap        // ~
-	number           // <number>
+	unknown     symbol = iota
+	oneWord            // _
+	phraseGap          // ...
+	clauseGap          // ~
+	number             // <number>
+	unknownWord        // <name>
 	firstFree
 )
 

@@ -1,21 +1,20 @@
 package notes
 
-import (
-	"iter"
-)
+import "iter"
 
 // cues are the classes through which the vocabulary says how words bear on a mention.
-// vocabulary/scope.txt explains and defines them.
+// vocabulary/3-scope.txt explains and defines them.
 type cues struct {
-	phraseBreak, clauseBreak, idiom                       symbol
-	denied, affirmed, doubted                             symbol
-	notNow, someoneElse, asserted, unconfirmed          symbol
+	phraseBreak, clauseBreak, noBreak, filler, idiom         symbol
+	denied, affirmed, doubted                                symbol
+	notNow, someoneElse, asserted, unconfirmed               symbol
 	dismissedAfter, assertedAfter, unconfirmedAfter, relapse symbol
 }
 
 func (c *cues) byName() map[string]*symbol {
 	return map[string]*symbol{
 		"<phrase-break>": &c.phraseBreak, "<clause-break>": &c.clauseBreak, "<idiom>": &c.idiom,
+		"<no-break>": &c.noBreak, "<filler>": &c.filler,
 		"<denied>": &c.denied, "<affirmed>": &c.affirmed, "<doubted>": &c.doubted,
 		"<not-now>": &c.notNow, "<someone-else>": &c.someoneElse, "<asserted>": &c.asserted,
 		"<unconfirmed>": &c.unconfirmed, "<dismissed-after>": &c.dismissedAfter,
@@ -105,7 +104,10 @@ func (r *reading) reports(m mention) bool {
 
 // confirms tells whether a mention is surely true of the pet today.
 func (r *reading) confirms(m mention) bool {
-	if r.isDenied(m) != m.negated || !r.reports(m) || r.governs(r.cues.doubted, m) || r.governs(r.cues.unconfirmed, m) {
+	if r.isDenied(m) != m.negated || !r.reports(m) || r.governs(r.cues.doubted, m) {
+		return false
+	}
+	if r.reaching(r.cues.unconfirmed, m.end-1, r.threshold(m)) >= 0 { // before the mention or inside it
 		return false
 	}
 	return r.match(pattern{{symbol: clauseGap}, {symbol: r.cues.unconfirmedAfter}}, m.end, 1) == 0
@@ -139,7 +141,15 @@ func (r *reading) words(m mention) string {
 
 // governs reports whether a match of a cue begins before a mention and runs at least up to it.
 func (r *reading) governs(cue symbol, m mention) bool {
-	return r.reaching(cue, m.start-1, m.start) >= 0
+	return r.reaching(cue, m.start-1, r.threshold(m)) >= 0
+}
+
+// threshold returns where a cue has to end to reach a mention. One that ends its clause does not.
+func (r *reading) threshold(m mention) int {
+	if before := r.tokens[m.start-1]; before.shape == mark && before.word != r.symbols["/"] && before.word != r.symbols["、"] {
+		return m.start + 1
+	}
+	return m.start
 }
 
 // covers reports whether a token is part of a match of a symbol.
@@ -148,7 +158,7 @@ func (r *reading) covers(s symbol, at int) bool { return r.reaching(s, at, at+1)
 // reaching returns the start of the last match that starts at or before from and ends at or after to, or -1.
 func (r *reading) reaching(s symbol, from, to int) int {
 	for at := from; at >= max(0, to-maxLength); at-- {
-		if r.at(at, s)>>(to-at) != 0 {
+		if r.at(at, s)>>max(0, to-at) != 0 {
 			return at
 		}
 	}

@@ -65,7 +65,7 @@ func inflect(verb string) []string {
 		return []string{verb, verb + "d", base + "ing"}
 	case last == "y" && !vowel(2):
 		return []string{verb, base + "ied", verb + "ing"}
-	case !vowel(1) && vowel(2) && !vowel(3) && !strings.Contains("wxy", last):
+	case !vowel(1) && vowel(2) && !vowel(3) && !strings.ContainsAny(last, "wxy"):
 		// Stress decides between "vomited" and "stopped", and typists get it wrong anyway.
 		return []string{verb, verb + "ed", verb + "ing", verb + last + "ed", verb + last + "ing"}
 	}

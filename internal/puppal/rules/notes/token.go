@@ -32,6 +32,17 @@ type token struct {
 	start, end int    // bytes of the note
 }
 
+// symbols returns what the token itself matches. Either may be unknown.
+func (t token) symbols() [2]symbol {
+	switch {
+	case t.shape == digits:
+		return [2]symbol{t.word, number}
+	case t.shape == letters && t.word == unknown && t.stem == unknown:
+		return [2]symbol{unknownWord}
+	}
+	return [2]symbol{t.word, t.stem}
+}
+
 // A piece is a token before it is looked up.
 type piece struct {
 	shape      shape

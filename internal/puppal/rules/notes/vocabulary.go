@@ -89,7 +89,7 @@ type loader struct {
 
 func newLoader() *loader {
 	v := &vocabulary{
-		symbols:   map[string]symbol{"_": oneWord, "...": phraseGap, "~": clauseGap, "<number>": number},
+		symbols:   map[string]symbol{"_": oneWord, "...": phraseGap, "~": clauseGap, "<number>": number, "<name>": unknownWord},
 		spellings: map[string]string{},
 		startedBy: make([][]int32, firstFree),
 		meanings:  make([]meaning, firstFree),
@@ -101,7 +101,7 @@ func newLoader() *loader {
 	for name, cue := range v.cues.byName() {
 		*cue = v.intern(name)
 	}
-	defined := map[symbol]bool{number: true, v.symbols["?"]: true}
+	defined := map[symbol]bool{number: true, unknownWord: true, v.symbols["?"]: true}
 	return &loader{vocabulary: v, lexer: newLexer(), defined: defined, meant: map[meaning]symbol{}}
 }
 
@@ -138,9 +138,7 @@ func (l *loader) line(raw string) error {
 	case strings.Contains(line, "->"):
 		return l.spelling(line)
 	case strings.HasPrefix(line, "HARD "):
-		for _, word := range strings.Fields(line)[1:] {
-			l.hardWords = append(l.hardWords, word)
-		}
+		l.hardWords = append(l.hardWords, strings.Fields(line)[1:]...)
 		return nil
 	case isDefinition:
 		if name = strings.TrimSpace(name); !isClass(name) || l.lexer.FindString(name) != name {
