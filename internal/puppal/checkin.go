@@ -59,6 +59,19 @@ const (
 // Observation returns the labels that count, if there are any.
 func (c CheckIn) Observation() *rules.Observation { return cmp.Or(c.Labels, c.Seen) }
 
+// Awaits returns the next thing to be done with the check-in's photo, if there is one.
+func (c CheckIn) Awaits() TaskKind {
+	switch {
+	case c.Photo == nil || c.Photo.Unreadable:
+		return ""
+	case !c.Photo.Developed():
+		return DevelopPhoto
+	case c.Observation() == nil:
+		return ObservePhoto
+	}
+	return ""
+}
+
 // Reading returns what the check-in adds to the statistics.
 func (c CheckIn) Reading() rules.Reading {
 	reading := c.Result.Reading()

@@ -58,6 +58,14 @@ func KindOf(err error) ErrorKind {
 	return 0
 }
 
+// Explain returns what to tell a person about an error. An internal one is not described.
+func Explain(l lang.Language, err error) string {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Text.In(l)
+	}
+	return l.Pick("Something went wrong inside PupPal. Try again; if it goes on, its log says why.", "PupPal 内部出错了。请重试；如果仍然出错，请查看它的日志。")
+}
+
 // Status returns the HTTP status that reports an error of this kind.
 func (k ErrorKind) Status() int {
 	return [...]int{

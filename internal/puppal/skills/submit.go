@@ -1,0 +1,199 @@
+package skills
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"satchel/internal/puppal"
+	"satchel/internal/puppal/blob"
+	"satchel/internal/puppal/photo"
+	"satchel/internal/puppal/rules"
+	"satchel/internal/puppal/secret"
+	"satchel/internal/puppal/store"
+)
+
+// A Submission is a check-in as it arrives. It needs a photo, a note, an activity,
+// labels or the urgent button.
+type Submission struct {
+	PetID string
+	// Key, if set, makes a repeated delivery count once. So does the same photo.
+	Key    string
+	By     puppal.Person
+	CareID string // set for a sitter, whose session must be active and cover the pet
+	// TakenAt, if zero, is the photo's own time, or else now.
+	TakenAt time.Time
+
+	Photo      []byte
+	Note       string
+	Activities []puppal.Activity // the outcome and the scheduled time may be left out
+	Labels     *rules.Observation
+	Urgent     bool
+	// Confirmed logs a dose even though it seems to have been given already, which
+	// is otherwise refused as [puppal.Unconfirmed]. Set it for what is already done.
+	Confirmed bool
+}
+
+// Submit stores a check-in, durably, and scores what needs no model: a worrying
+// note raises its alert here. fresh is false if the check-in was there already.
+func (h Home) Submit(ctx context.Context, sub Submission) (c puppal.CheckIn, fresh bool, err error) {
+	pet, err := h.Pet(ctx, sub.PetID)
+	if err != nil {
+		return c, false, err
+	}
+	if c, err = sub.checkIn(pet, h.s.now()); err != nil {
+		return c, false, err
+	}
+	if earlier, err := original(ctx, h.Records, &c); earlier != nil || err != nil {
+		return deref(earlier), false, err
+	}
+	upload := puppal.UploadSize.Key(h.HouseholdID, c.ID)
+	uploaded := c.Photo != nil
+	if uploaded { // before its record, so that no record lacks its file
+		if err := h.s.Photos.Put(ctx, upload, sub.Photo); errors.Is(err, blob.ErrFull) {
+			return c, false, store.ErrFull
+		} else if err != nil {
+			return c, false, fmt.Errorf("storing a photo: %w", err)
+		}
+	}
+	err = h.change(ctx, func(ch change) error {
+		earlier, err := original(ctx, ch.Records, &c)
+		if earlier != nil || err != nil {
+			c = deref(earlier)
+			return err
+		}
+		fresh = true
+		return ch.add(ctx, &c, sub.Confirmed)
+	})
+	// After any other error the commit may have gone through, so the file stays.
+	if uploaded && (puppal.KindOf(err) != 0 || err == nil && (!fresh || c.Photo == nil)) {
+		h.discard(ctx, upload)
+	}
+	return c, fresh && err == nil, err
+}
+
+func deref[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}
+
+// discard deletes a file that no record needs. One left behind costs only space.
+func (h Home) discard(ctx context.Context, key string) {
+	if err := h.s.Photos.Delete(context.WithoutCancel(ctx), key); err != nil {
+		h.s.Log.Warn("cannot delete a photo's file", "key", key, "error", err)
+	}
+}
+
+// original returns the stored check-in that c repeats, if any. If only the photo
+// is a repeat, c loses it and keeps what else it says.
+func original(ctx context.Context, records store.Records, c *puppal.CheckIn) (*puppal.CheckIn, error) {
+	if c.Key != "" {
+		if earlier, err := records.CheckInByKey(ctx, c.PetID, c.Key); !isMissing(err) {
+			return &earlier, err
+		}
+	}
+	if c.Photo == nil {
+		return nil, nil
+	}
+	earlier, err := records.CheckInByUpload(ctx, c.PetID, c.Photo.Upload)
+	if isMissing(err) {
+		return nil, nil
+	}
+	isNew := func(a puppal.Activity) bool {
+		return !slices.ContainsFunc(earlier.Activities, func(b puppal.Activity) bool { return a.Kind == b.Kind })
+	}
+	if err != nil || (c.Note == "" || c.Note == earlier.Note) && (!c.Urgent || earlier.Urgent) && !slices.ContainsFunc(c.Activities, isNew) {
+		return &earlier, err
+	}
+	if c.Key == "" {
+		c.Key = secret.Digest(fmt.Sprint(c.Photo.Upload, c.Note, c.Urgent, c.Activities))
+	}
+	c.Photo = nil
+	return original(ctx, records, c)
+}
+
+// checkIn checks a submission and returns its record, not yet scored.
+func (sub Submission) checkIn(pet puppal.Pet, now time.Time) (puppal.CheckIn, error) {
+	c := puppal.CheckIn{
+		ID: secret.ID(), PetID: pet.ID, Key: sub.Key, By: sub.By, CareID: sub.CareID,
+		TakenAt: sub.TakenAt, ReceivedAt: now, Note: sub.Note, Urgent: sub.Urgent,
+	}
+	var check puppal.Checker
+	check.Line("key", &c.Key, puppal.MaxLine)
+	check.Line("by", &c.By.Name, puppal.MaxName)
+	check.Text("note", &c.Note, puppal.MaxText)
+	c.Activities = cleanActivities(&check, pet, sub.Activities)
+	if sub.Labels != nil {
+		labels, err := sub.Labels.Clean()
+		check.Fail(puppal.BadLabel(err))
+		c.Labels = &labels
+	}
+	if len(sub.Photo) > 0 {
+		header, err := photo.Inspect(sub.Photo, pet.Zone())
+		check.Fail(badPhoto(err))
+		c.Photo = &puppal.Photo{Upload: secret.Digest(sub.Photo)}
+		if c.TakenAt.IsZero() {
+			c.TakenAt = header.Taken
+		}
+	}
+	if c.Photo == nil && c.Note == "" && len(c.Activities) == 0 && c.Labels == nil && !c.Urgent {
+		check.Fail(puppal.Invalid.Refuse("photo", "There is nothing to save. Add a photo or a note.", "没有可保存的内容，请添加照片或留言。"))
+	}
+	// A clock that was never set says 1970, 1980 or 2000.
+	if c.TakenAt.Year() <= 2000 || c.TakenAt.Sub(now) > rules.ClockSkew {
+		c.TakenAt = now
+	}
+	c.TakenAt = c.TakenAt.UTC().Truncate(time.Millisecond)
+	c.Date = pet.Date(c.TakenAt)
+	return c, check.Err
+}
+
+func badPhoto(err error) error {
+	bad, ok := errors.AsType[*photo.BadError](err)
+	if !ok {
+		return err
+	}
+	refusal := puppal.Invalid.Refuse("photo", bad.Message, "这个文件不是可以读取的照片，请选择 JPEG 或 PNG 照片，或重拍一张。")
+	if bad.Fault == photo.TooManyBytes || bad.Fault == photo.TooManyPixels {
+		refusal.Kind = puppal.TooLarge
+		refusal.Text.ZH = fmt.Sprintf("照片太大了，上限是 %d MB、%d 百万像素。请缩小后再试。", photo.MaxBytes>>20, photo.MaxMegapixels)
+	}
+	return refusal
+}
+
+// add stores a new check-in and queues what is left to do for it.
+func (ch change) add(ctx context.Context, c *puppal.CheckIn, confirmed bool) error {
+	pet, err := ch.Pet(ctx, c.PetID)
+	if err != nil {
+		return err
+	}
+	if c.CareID != "" {
+		if err := ch.admitCheckIn(ctx, c); err != nil {
+			return err
+		}
+	}
+	repeated, err := ch.schedule(ctx, pet, c)
+	if err != nil {
+		return err
+	}
+	if repeated != nil && !confirmed && repeated.tapped && c.Note == "" && !c.Urgent { // words and alarms are never held up
+		return repeated.refusal(pet)
+	}
+	if err := ch.score(ctx, &pet, c); err != nil {
+		return err
+	}
+	if c.Photo != nil {
+		ch.Enqueue(puppal.Task{Kind: puppal.DevelopPhoto, ID: c.ID})
+	}
+	if c.Note != "" && ch.s.hasModel(ch.Settings) {
+		ch.Enqueue(puppal.Task{Kind: puppal.ReadNote, ID: c.ID})
+	}
+	if repeated != nil {
+		return ch.raise(ctx, repeated.alert(ch.lang, pet, *c))
+	}
+	return nil
+}
