@@ -139,30 +139,45 @@ func Eventually(tb testing.TB, what string, happened func() bool) {
 	}
 }
 
-// Satchel returns the path of the program, built from this repository.
+// Satchel returns the path of that program, built from this repository.
 // Tests share the file, so one that changes it must work on a copy.
 func Satchel(tb testing.TB) string {
 	tb.Helper()
-	path, err := buildSatchel()
+	return built(tb, buildSatchel)
+}
+
+// Puppal is [Satchel] for the other program.
+func Puppal(tb testing.TB) string {
+	tb.Helper()
+	return built(tb, buildPuppal)
+}
+
+func built(tb testing.TB, build func() (string, error)) string {
+	tb.Helper()
+	path, err := build()
 	if err != nil {
 		tb.Fatal(err)
 	}
 	return path
 }
 
-// buildSatchel has a folder for each test package, since they run side by side.
-var buildSatchel = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(Repo(".build"), strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), "satchel")
-	if runtime.GOOS == "windows" {
-		path += ".exe"
-	}
-	cmd := exec.Command("go", "build", "-o", path, "./cmd/satchel")
-	cmd.Dir, cmd.Env = Repo("."), append(startEnv, "CGO_ENABLED=0")
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("building satchel: %w\n%s", err, out)
-	}
-	return path, nil
-})
+var buildSatchel, buildPuppal = builder("satchel"), builder("puppal")
+
+// builder uses a folder for each test package, since they run side by side.
+func builder(program string) func() (string, error) {
+	return sync.OnceValues(func() (string, error) {
+		path := filepath.Join(Repo(".build"), strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe"), program)
+		if runtime.GOOS == "windows" {
+			path += ".exe"
+		}
+		cmd := exec.Command("go", "build", "-o", path, "./cmd/"+program)
+		cmd.Dir, cmd.Env = Repo("."), append(startEnv, "CGO_ENABLED=0")
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return "", fmt.Errorf("building %s: %w\n%s", program, err, out)
+		}
+		return path, nil
+	})
+}
 
 var startEnv = slices.Clip(os.Environ())
 
