@@ -17,14 +17,15 @@ import (
 type hermesUser struct {
 	*user
 	model *model
+	shown string // by the last chat
 }
 
 func newHermesUser(t *testing.T) *hermesUser {
 	hermes := testenv.Installed(t, "hermes/bin/hermes")
-	u := &hermesUser{newUser(t), newModel(t)}
+	u := &hermesUser{user: newUser(t), model: newModel(t)}
 	u.must(os.Symlink(hermes, u.path("bin/hermes")))
 	// Whatever else Hermes might fetch goes to the scripted model, which has none of it.
-	u.env = append(u.env, "HERMES_DISABLE_LAZY_INSTALLS=1", "HTTPS_PROXY="+u.model.URL, "HTTP_PROXY="+u.model.URL, "NO_PROXY=127.0.0.1")
+	u.env = append(u.env, "HERMES_DISABLE_LAZY_INSTALLS=1", "HTTPS_PROXY="+u.model.URL, "HTTP_PROXY="+u.model.URL, "NO_PROXY=127.0.0.1,10.1.0.2")
 	u.write(".hermes/config.yaml", fmt.Sprintf(`
 model: {provider: custom, default: scripted, base_url: "%s/v1", api_key: unused, context_length: 200000}
 security: {tirith_enabled: false, allow_lazy_installs: false}
@@ -37,11 +38,16 @@ approvals: {mode: manual, timeout: 5}
 // chat runs one turn in which the model makes the given calls, and returns its last request.
 func (u *hermesUser) chat(message string, calls ...toolCall) chatRequest {
 	u.Helper()
+	return u.turn([]string{"chat", "-Q", "-q"}, message, calls...)
+}
+
+func (u *hermesUser) turn(args []string, message string, calls ...toolCall) chatRequest {
+	u.Helper()
 	u.model.script(calls)
-	out := u.run(0, "hermes", "chat", "-Q", "-q", message)
+	u.shown = u.run(0, "hermes", append(args, message)...)
 	request := u.model.last()
-	if !strings.Contains(out, "Done.") || len(request.said("tool")) != len(calls) {
-		u.Fatalf("the turn ended early:\n%s", out)
+	if !strings.Contains(u.shown, "Done.") || len(request.said("tool")) != len(calls) {
+		u.Fatalf("the turn ended early:\n%s", u.shown)
 	}
 	return request
 }
@@ -117,6 +123,9 @@ func TestHermesCarriesOnWithoutTheProgram(t *testing.T) {
 	u.want(results[1], "satchel is unavailable", "satchel install hermes")
 	u.want(results[2], "still here")
 	u.want(request.said("user")[0], "--- Context Warnings ---", "satchel is unavailable")
+	if strings.Count(u.shown, "Data Saver: calls pass without a check") != 1 {
+		t.Errorf("want one warning in:\n%s", u.shown)
+	}
 }
 
 func TestReferencesReachTheModel(t *testing.T) {

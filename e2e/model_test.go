@@ -7,12 +7,16 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"sync"
 	"testing"
+
+	"satchel/e2e/network"
 )
 
-// A model is a scripted OpenAI-style chat endpoint on loopback. It makes its
-// tool calls one a request, then says that it is done.
+// A model is a scripted OpenAI-style chat endpoint, on loopback or beyond an
+// isolated test's uplink. It makes its
+// tool calls one a request, then says that it is done. It also serves files.
 type model struct {
 	*httptest.Server
 
@@ -61,7 +65,17 @@ func newModel(t *testing.T) *model {
 		fmt.Fprint(w, `{"object": "list", "data": [{"id": "scripted", "object": "model"}]}`)
 	})
 	routes.HandleFunc("POST /v1/chat/completions", m.complete)
-	m.Server = httptest.NewServer(routes)
+	network.Files(routes)
+	m.Server = httptest.NewUnstartedServer(routes)
+	if os.Getenv(isolatedVariable) != "" {
+		far, err := network.Connect()
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.Listener.Close()
+		m.Listener = far
+	}
+	m.Start()
 	t.Cleanup(m.Close)
 	return m
 }

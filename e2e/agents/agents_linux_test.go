@@ -127,12 +127,9 @@ func (u *user) satchel(input []byte, args ...string) []byte {
 }
 
 // ask returns all the text of each request that reached the model.
-func (u *user) ask(prompt, call string, arguments any) []string {
+func (u *user) ask(prompt string, calls ...toolCall) []string {
 	u.t.Helper()
-	result := turn{
-		Command: slices.Concat([]string{u.agent}, u.flags, []string{prompt}),
-		Env:     u.environment, Dir: u.work, Call: call, Arguments: encode(arguments),
-	}.run(u.t)
+	result := turn{Command: slices.Concat([]string{u.agent}, u.flags, []string{prompt}), Env: u.environment, Dir: u.work, Calls: calls}.run(u.t)
 	if !strings.Contains(result.Output, finalAnswer) {
 		u.t.Fatalf("the model's answer is missing from:\n%s", result.Output)
 	}
@@ -152,7 +149,7 @@ func wantAll(t *testing.T, present bool, request string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if strings.Contains(request, part) != present {
-			t.Errorf("want %.200q in the request: %v", part, present)
+			t.Errorf("want %.200q in the request: %v; it ends\n%s", part, present, request[max(len(request)-2000, 0):])
 		}
 	}
 }
@@ -172,7 +169,7 @@ func TestInstallThenUninstall(t *testing.T) {
 		t.Run(h.name, func(t *testing.T) {
 			u := newUser(t, h, false)
 			u.satchel(nil, "install", h.name)
-			requests := u.ask(prompt, h.toolPrefix+"chmod_explain", object{"value": "2750"})
+			requests := u.ask(prompt, toolCall{Name: h.toolPrefix + "chmod_explain", Arguments: object{"value": "2750"}})
 			if len(requests) != 2 {
 				t.Fatalf("the model got %d requests, want one before its tool call and one after", len(requests))
 			}
@@ -182,7 +179,7 @@ func TestInstallThenUninstall(t *testing.T) {
 			wantAll(t, true, requests[1], "rwxr-s---")
 
 			u.satchel(nil, "uninstall", h.name)
-			wantAll(t, false, u.ask(prompt, "", nil)[0], "satchel works", "chmod_explain", "image_info")
+			wantAll(t, false, u.ask(prompt)[0], "satchel works", "chmod_explain", "image_info")
 		})
 	}
 }
@@ -209,7 +206,7 @@ func TestLongestContextArrivesWhole(t *testing.T) {
 			if h.name == "gemini" { // it escapes every hook's text
 				context = strings.NewReplacer("<", "&lt;", ">", "&gt;").Replace(context)
 			}
-			request := u.ask(prompt, "", nil)[0]
+			request := u.ask(prompt)[0]
 			wantAll(t, true, request, context)
 			wantAll(t, true, request, "chmod_explain")
 			wantAll(t, false, request, imageTools...)

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -14,13 +15,17 @@ const finalAnswer = "The script has ended."
 
 type object = map[string]any
 
-// A model speaks the streaming forms of Anthropic's Messages API, OpenAI's
-// Responses API and the Gemini API. It calls one tool if told to, then ends.
-type model struct {
-	call      string
-	arguments json.RawMessage
+type toolCall struct {
+	Name      string
+	Arguments object
+	id        string
+}
 
+// A model speaks the streaming forms of Anthropic's Messages API, OpenAI's
+// Responses API and the Gemini API. It makes its calls one a request, then ends.
+type model struct {
 	mu       sync.Mutex
+	calls    []toolCall
 	requests []json.RawMessage
 }
 
@@ -31,14 +36,14 @@ func (m *model) received() []json.RawMessage {
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var events func(call string) []object
+	var events func(toolCall) []object
 	switch path := r.URL.Path; {
 	case path == "/v1/messages":
-		events = m.messagesEvents
+		events = messagesEvents
 	case path == "/v1/responses":
-		events = m.responsesEvents
+		events = responsesEvents
 	case strings.HasSuffix(path, ":streamGenerateContent"):
-		events = m.geminiEvents
+		events = geminiEvents
 	}
 	body, err := io.ReadAll(r.Body)
 	if events == nil || err != nil || !json.Valid(body) {
@@ -47,8 +52,11 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	m.mu.Lock()
 	m.requests = append(m.requests, body)
-	call := m.call
-	m.call = ""
+	var call toolCall
+	if len(m.calls) > 0 && bytes.Contains(body, []byte(`"tools":[{`)) { // and so not a side request, as for a title
+		call, m.calls = m.calls[0], m.calls[1:]
+	}
+	call.id = fmt.Sprint(len(m.requests))
 	m.mu.Unlock()
 
 	w.Header().Set("Content-Type", "text/event-stream")
@@ -60,16 +68,16 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (m *model) messagesEvents(call string) []object {
+func messagesEvents(call toolCall) []object {
 	block, delta, reason := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": finalAnswer}, "end_turn"
-	if call != "" {
-		block = object{"type": "tool_use", "id": "toolu_1", "name": call, "input": object{}}
-		delta, reason = object{"type": "input_json_delta", "partial_json": string(m.arguments)}, "tool_use"
+	if call.Name != "" {
+		block = object{"type": "tool_use", "id": "toolu_" + call.id, "name": call.Name, "input": object{}}
+		delta, reason = object{"type": "input_json_delta", "partial_json": string(encode(call.Arguments))}, "tool_use"
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
 	return []object{
 		{"type": "message_start", "message": object{
-			"id": "msg_" + reason, "type": "message", "role": "assistant", "model": "scripted", "content": []any{}, "usage": usage,
+			"id": "msg_" + call.id, "type": "message", "role": "assistant", "model": "scripted", "content": []any{}, "usage": usage,
 		}},
 		{"type": "content_block_start", "index": 0, "content_block": block},
 		{"type": "content_block_delta", "index": 0, "delta": delta},
@@ -79,11 +87,14 @@ func (m *model) messagesEvents(call string) []object {
 	}
 }
 
-// responsesEvents takes a call as NAMESPACE.NAME.
-func (m *model) responsesEvents(call string) []object {
+// responsesEvents takes a call as NAME or NAMESPACE.NAME.
+func responsesEvents(call toolCall) []object {
 	item := object{"type": "message", "id": "msg_1", "role": "assistant", "content": []object{{"type": "output_text", "text": finalAnswer}}}
-	if namespace, name, ok := strings.Cut(call, "."); ok {
-		item = object{"type": "function_call", "call_id": "call_1", "namespace": namespace, "name": name, "arguments": string(m.arguments)}
+	if call.Name != "" {
+		item = object{"type": "function_call", "call_id": "call_" + call.id, "name": call.Name, "arguments": string(encode(call.Arguments))}
+	}
+	if namespace, name, ok := strings.Cut(call.Name, "."); ok {
+		item["namespace"], item["name"] = namespace, name
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 	return []object{
@@ -93,10 +104,10 @@ func (m *model) responsesEvents(call string) []object {
 	}
 }
 
-func (m *model) geminiEvents(call string) []object {
+func geminiEvents(call toolCall) []object {
 	part := object{"text": finalAnswer}
-	if call != "" {
-		part = object{"functionCall": object{"name": call, "args": m.arguments}}
+	if call.Name != "" {
+		part = object{"functionCall": object{"name": call.Name, "args": call.Arguments}}
 	}
 	return []object{{
 		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},

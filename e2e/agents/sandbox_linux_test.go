@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -14,7 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"satchel/e2e/network"
+	"satchel/e2e/terminal"
 )
 
 const (
@@ -29,9 +29,9 @@ const (
 type turn struct {
 	Command, Env []string
 	Dir          string
-	// Call, if set, is a tool that the model calls with Arguments.
-	Call      string
-	Arguments json.RawMessage
+	Calls        []toolCall
+	// Steps, if any, are a user's at a terminal.
+	Steps []terminal.Step
 }
 
 // A transcript is what a turn showed to the model and to the user.
@@ -58,24 +58,11 @@ func (tn turn) run(t *testing.T) transcript {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), self)
-	cmd.Env = []string{sandboxVariable + "=1"}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(encode(tn)), &stdout, &stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
-	}
-	if err := cmd.Start(); err != nil {
-		t.Skipf("cannot make a network namespace: %v", err)
-	}
+	cmd.Env, cmd.Stdin = []string{sandboxVariable + "=1", "PATH=" + os.Getenv("PATH")}, bytes.NewReader(encode(tn))
 	var result transcript
-	if err := errors.Join(cmd.Wait(), json.Unmarshal(stdout.Bytes(), &result)); err != nil {
-		if bytes.Contains(stderr.Bytes(), []byte(errNoLoopback.Error())) {
-			t.Skip(&stderr)
-		}
-		t.Fatalf("%v\n%s", err, &stderr)
+	if err := json.Unmarshal(network.Isolate(t, cmd), &result); err != nil {
+		t.Fatal(err)
 	}
 	if result.Failure != "" {
 		t.Fatalf("%s: %s\n%s", tn.Command[0], result.Failure, result.Output)
@@ -83,51 +70,45 @@ func (tn turn) run(t *testing.T) transcript {
 	return result
 }
 
-// errNoLoopback arises where, as on Ubuntu, a user's namespace has no privileges.
-var errNoLoopback = errors.New("cannot bring up loopback in a new network namespace")
-
 // serveTurn reads a turn, takes it and prints its transcript.
 func serveTurn() error {
 	var tn turn
 	if err := json.NewDecoder(os.Stdin).Decode(&tn); err != nil {
 		return err
 	}
-	if err := raiseLoopback(); err != nil {
-		return fmt.Errorf("%w: %w", errNoLoopback, err)
+	far, err := network.Connect()
+	if err != nil {
+		return err
 	}
 	listener, err := net.Listen("tcp", modelAddress)
 	if err != nil {
 		return err
 	}
-	scripted := &model{call: tn.Call, arguments: tn.Arguments}
+	scripted, files := &model{calls: tn.Calls}, http.NewServeMux()
+	network.Files(files)
 	go func() { _ = http.Serve(listener, scripted) }()
+	go func() { _ = http.Serve(far, files) }()
 
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, tn.Command[0], tn.Command[1:]...)
 	cmd.Env, cmd.Dir, cmd.WaitDelay = tn.Env, tn.Dir, 5*time.Second
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	output, err := cmd.CombinedOutput()
-	if cmd.Process != nil {
-		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
-	}
-	result := transcript{Requests: scripted.received(), Output: string(output)}
+	output, err := tn.take(cmd)
+	result := transcript{Requests: scripted.received(), Output: output}
 	if err != nil {
 		result.Failure = err.Error()
 	}
 	return json.NewEncoder(os.Stdout).Encode(result)
 }
 
-func raiseLoopback() error {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return err
+func (tn turn) take(cmd *exec.Cmd) (string, error) {
+	if len(tn.Steps) > 0 {
+		return terminal.Run(cmd, tn.Steps...)
 	}
-	defer func() { _ = unix.Close(socket) }()
-	request, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	output, err := cmd.CombinedOutput()
+	if cmd.Process != nil {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 	}
-	request.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+	return string(output), err
 }

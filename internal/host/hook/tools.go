@@ -74,11 +74,6 @@ func (d dialect) before(ctx context.Context, g gate.Gate, e event) (reply, error
 	return r, g.Begin(ctx, call, v.Ticket)
 }
 
-// canAsk reports whether the host will put a question to its user, or else refuse.
-func (d dialect) canAsk(e event) bool {
-	return d.host == "gemini" || d.host == "claude" && e.PermissionMode != "bypassPermissions" && e.PermissionMode != "dontAsk"
-}
-
 func (d dialect) decide(e event, decision, text string) reply {
 	switch {
 	case d.host != "gemini":

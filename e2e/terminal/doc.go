@@ -1,0 +1,2 @@
+// Package terminal lets a test sit at an interactive program, on Linux.
+package terminal
