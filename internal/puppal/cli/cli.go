@@ -20,5 +20,6 @@ func Main() int {
 	root.AddCommand(slices.Concat(
 		serveCommands(), accountCommands(), backupCommands(), hermesCommands(), serviceCommands(), rulesCommands(),
 	)...)
+	root.AddCommand(mcpCommand())
 	return cmdline.Main(root)
 }
