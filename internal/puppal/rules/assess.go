@@ -87,12 +87,14 @@ type Inputs struct {
 	Evidence
 	Past   Past   `json:"past"`
 	Limits Limits `json:"limits"`
+	// Healths are yesterday's and today's, if they could be compared.
+	Healths []float64 `json:"healths,omitempty"`
 }
 
 // Assess applies the C7 rules to a check-in whose observation is clean.
 func Assess(evidence Evidence, history History) Assessment {
 	evidence.Mode = cmp.Or(evidence.Mode, Owner)
-	in := Inputs{evidence, history.before(evidence.At), evidence.Mode.Limits()}
+	in := Inputs{Evidence: evidence, Past: history.before(evidence.At), Limits: evidence.Mode.Limits()}
 	a := Assessment{Version: Version, Findings: []Finding{}, Inputs: in}
 	for _, finding := range in.findings() {
 		if in.setsAside(finding) {
@@ -109,9 +111,8 @@ func Assess(evidence Evidence, history History) Assessment {
 	a.Retake = in.Observation != nil && !usable
 	a.Warn = above(a.Score, in.Limits.Warn)
 	a.FirstAnomaly = in.Mode == Care && a.Severity > None && in.Past.WorstInCare == None
-	if fall := history.healthDrop(a.Reading(), in.Past.Baseline); above(fall, in.Limits.HealthDrop) {
-		a.HealthDrop = fall
-	}
+	a.Inputs.Healths = history.healths(a.Reading(), in.Past.Baseline)
+	a.HealthDrop = dropAbove(a.Inputs.Healths, in.Limits.HealthDrop)
 	a.PushReasons = a.reasonsToPush()
 	a.Push = len(a.PushReasons) > 0
 	return a
@@ -141,7 +142,9 @@ func (e Evidence) measure() Reading {
 		return reading
 	}
 	counts := func(label Code) bool { return !e.setsAside(Finding{Code: label}) }
-	if posture := e.Observation.Posture; counts(Code(posture)) {
+	posture := e.Observation.Posture
+	reading.NoPosture = posture == Unknown || !counts(Code(posture))
+	if !reading.NoPosture {
 		reading.Energy = posture.Energy()
 		reading.Active = posture == Walking || posture == Running || posture == Playing
 	}
@@ -165,6 +168,9 @@ func (in Inputs) findings() (found []Finding) {
 		if known || f.Severity == None || factor == 0 && f.Severity < Critical {
 			return
 		}
+		if sign.Origin == Derived && source != FromHistory {
+			return
+		}
 		if in.Mode == Care && f.Severity >= Medium && f.Code.escalates() && slices.Contains(in.Past.Repeats, f.Code) {
 			f.Repeat, f.Severity = true, max(f.Severity, High)
 		}
@@ -173,8 +179,10 @@ func (in Inputs) findings() (found []Finding) {
 	for _, code := range in.Tapped {
 		add(code, FromButton, 1, "")
 	}
-	for _, sign := range notes.Signs(in.Note, string(in.Species)) {
-		add(Code(sign.Code), FromNote, 1, sign.Words)
+	if in.Note != "" {
+		for _, sign := range notes.Signs(in.Note, string(in.Species)) {
+			add(Code(sign.Code), FromNote, 1, sign.Words)
+		}
 	}
 	for _, quote := range in.Inferred {
 		add(quote.Code, FromNote, DoubtfulFactor, quote.Words)
@@ -196,9 +204,6 @@ func (in Inputs) findings() (found []Finding) {
 // derived returns the signs that show only beside earlier readings.
 func (in Inputs) derived() (codes []Code) {
 	now, usual := in.measure(), cmp.Or(in.Past.Baseline, &Baseline{})
-	dropped := func(usual *float64) func(float64) bool {
-		return func(v float64) bool { return usual != nil && Round(*usual-v) >= BaselineDrop }
-	}
 	if now.Happiness != nil {
 		if dropped(usual.Happiness)(*now.Happiness) {
 			codes = append(codes, HappinessDrop)

@@ -24,21 +24,29 @@ func (d Date) Time() time.Time {
 func (d Date) Add(days int) Date { return DateOf(d.Time().AddDate(0, 0, days), time.UTC) }
 
 // Since returns how many days d is after another date.
-func (d Date) Since(other Date) int { return int((d.Time().Unix() - other.Time().Unix()) / (24 * 60 * 60)) }
+func (d Date) Since(other Date) int {
+	return int((d.Time().Unix() - other.Time().Unix()) / (24 * 60 * 60))
+}
 
-// At returns the instant of a time of day on d. One that daylight saving skips
-// falls after the gap, so it stays on its date and is never early.
+// At returns the instant of a time of day on d. One that daylight saving repeats
+// is the first of the two, and one that it skips falls after the gap.
 func (d Date) At(clock Clock, zone *time.Location) time.Time {
-	day := d.Time()
 	wall, _ := time.Parse(clockLayout, string(clock))
-	t := time.Date(day.Year(), day.Month(), day.Day(), wall.Hour(), wall.Minute(), 0, 0, zone)
-	if DateOf(t, zone) < d || ClockOf(t, zone) < clock {
-		_, before := t.Zone()
-		_, end := t.ZoneBounds()
-		_, after := end.Zone()
-		t = t.Add(time.Duration(after-before) * time.Second)
+	wall = d.Time().Add(time.Duration(wall.Hour()*60+wall.Minute()) * time.Minute)
+	// time.Date does not promise which side of a change it takes, so try both.
+	byOffsetOf := func(days int) (t time.Time, exists bool) {
+		_, offset := wall.AddDate(0, 0, days).In(zone).Zone()
+		t = wall.Add(-time.Duration(offset) * time.Second).In(zone)
+		_, actual := t.Zone()
+		return t, actual == offset
 	}
-	return t
+	before, exists := byOffsetOf(-1)
+	if !exists {
+		if after, exists := byOffsetOf(1); exists {
+			return after
+		}
+	}
+	return before
 }
 
 // A Clock is a time of day, as 15:04. Clocks sort as text.
@@ -55,8 +63,11 @@ func ClockOf(t time.Time, zone *time.Location) Clock { return Clock(t.In(zone).F
 // Latest returns the date on which the clock last struck c, at or before t.
 func (c Clock) Latest(t time.Time, zone *time.Location) Date {
 	date := DateOf(t, zone)
-	if date.At(c, zone).After(t) {
-		return date.Add(-1)
+	for range 2 { // yesterday's too may be still to come, if it fell in a gap that ends today
+		if !date.At(c, zone).After(t) {
+			break
+		}
+		date = date.Add(-1)
 	}
 	return date
 }

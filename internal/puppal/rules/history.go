@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -9,11 +10,13 @@ import (
 type Reading struct {
 	At       time.Time `json:"at"`
 	HasPhoto bool      `json:"has_photo,omitempty"`
-	// Trusted marks a photo that counts in full. Only such a one has the next three.
+	// Trusted marks a photo that counts in full. Only such a one has the next four.
 	Trusted   bool     `json:"trusted,omitempty"`
 	Happiness *float64 `json:"happiness,omitempty"`
 	Energy    *float64 `json:"energy,omitempty"`
 	Active    bool     `json:"active,omitempty"`
+	// NoPosture marks a photo that cannot say whether the pet was active.
+	NoPosture bool `json:"no_posture,omitempty"`
 
 	Score    *float64 `json:"anomaly_score,omitempty"`
 	Told     bool     `json:"told,omitempty"` // a person reported one of the findings
@@ -41,7 +44,39 @@ type History struct {
 	Readings []Reading
 	// WorstInCare is the worst earlier finding of the sitter's session.
 	WorstInCare Severity
+	// Usual, if set, stands in for the baseline that Days would give.
+	Usual *Baseline
 }
+
+// Record adds a reading that is no older than the others, and brings its day up to date.
+// It forgets the readings that no later assessment can need.
+func (h *History) Record(reading Reading) {
+	date := h.date(reading.At)
+	if h.Since == "" || date < h.Since {
+		h.Since = date
+	}
+	day := Summarize(date, append(h.readingsOn(date), reading), h.Baseline(date))
+	if i, found := slices.BinarySearchFunc(h.Days, date, Day.compare); found {
+		h.Days[i] = day
+	} else {
+		h.Days = slices.Insert(h.Days, i, day)
+	}
+	h.Readings = append(h.Readings, reading)
+	for reading.At.Sub(h.Readings[0].At) > recentWithin {
+		h.Readings = h.Readings[1:]
+	}
+}
+
+// Baseline returns the baseline for a date, or nil while PupPal is still learning.
+func (h History) Baseline(date Date) *Baseline {
+	if h.Usual != nil {
+		return h.Usual
+	}
+	return BaselineOf(h.Days, date, h.Since)
+}
+
+// recentWithin is how far back a run of readings may reach.
+const recentWithin = BaselineDays * 24 * time.Hour
 
 // A Past is the little that an assessment takes from a [History].
 type Past struct {
@@ -53,19 +88,34 @@ type Past struct {
 	WorstInCare Severity  `json:"worst_in_care,omitempty"`
 }
 
-func (h History) date(at time.Time) Date {
-	if h.Zone == nil {
-		return DateOf(at, time.UTC)
+func (h History) date(at time.Time) Date { return DateOf(at, cmp.Or(h.Zone, time.UTC)) }
+
+func (h History) readingsOn(date Date) (readings []Reading) {
+	zone := cmp.Or(h.Zone, time.UTC)
+	start, end := date.At(Midnight, zone), date.Add(1).At(Midnight, zone)
+	for _, reading := range h.Readings {
+		if !reading.At.Before(start) && reading.At.Before(end) {
+			readings = append(readings, reading)
+		}
 	}
-	return DateOf(at, h.Zone)
+	return readings
+}
+
+// chronological returns readings in order of capture, and leaves its argument alone.
+func chronological(readings []Reading) []Reading {
+	byTime := func(a, b Reading) int { return a.At.Compare(b.At) }
+	if slices.IsSortedFunc(readings, byTime) {
+		return readings
+	}
+	return slices.SortedStableFunc(slices.Values(readings), byTime)
 }
 
 func (h History) before(at time.Time) Past {
-	past := Past{Baseline: BaselineOf(h.Days, h.date(at), h.Since), WorstInCare: h.WorstInCare}
-	var week []Reading
-	for _, reading := range h.Readings {
+	past := Past{Baseline: h.Baseline(h.date(at)), WorstInCare: h.WorstInCare}
+	week := make([]Reading, 0, len(h.Readings))
+	for _, reading := range chronological(h.Readings) {
 		age := at.Sub(reading.At)
-		if age >= 0 && age <= BaselineDays*24*time.Hour {
+		if age >= 0 && age <= recentWithin {
 			week = append(week, reading)
 		}
 		if age >= RepeatAfter && age <= RepeatWithin {
@@ -79,69 +129,19 @@ func (h History) before(at time.Time) Past {
 	return past
 }
 
-// healthDrop returns how far the day's health is under yesterday's with one more
-// reading, once the day has enough photos to say.
-func (h History) healthDrop(reading Reading, baseline *Baseline) *float64 {
-	date := h.date(reading.At)
-	readings := []Reading{reading}
-	for _, other := range h.Readings {
-		if h.date(other.At) == date {
-			readings = append(readings, other)
-		}
-	}
-	today := Summarize(date, readings, baseline)
-	if !reading.Trusted || today.TrustedPhotos < HealthDropPhotos {
+// healths returns yesterday's health and today's with one more reading, like for
+// like, once the day has enough photos to say.
+func (h History) healths(reading Reading, baseline *Baseline) []float64 {
+	if !reading.Trusted {
 		return nil
 	}
-	return drop(dayOf(h.Days, date.Add(-1)), today)
+	date := h.date(reading.At)
+	today := Summarize(date, append(h.readingsOn(date), reading), baseline)
+	if today.TrustedPhotos < HealthDropPhotos {
+		return nil
+	}
+	return likeForLike(Span(h.Days, date.Add(-1), 1)[0], today)
 }
 
 func readingHappiness(r Reading) *float64 { return r.Happiness }
 func readingEnergy(r Reading) *float64    { return r.Energy }
-
-// A Baseline is what is usual for a pet: the mean of its daily means.
-type Baseline struct {
-	Happiness   *float64 `json:"happiness"`
-	Energy      *float64 `json:"energy"`
-	ActiveShare *float64 `json:"active_share"`
-}
-
-// BaselineOf returns the baseline for a date, from the week before it, or nil
-// while PupPal is still learning. since is the date of the first check-in.
-func BaselineOf(days []Day, date, since Date) *Baseline {
-	if since == "" || date.Since(since) < BaselineDays {
-		return nil
-	}
-	week := Span(days, date.Add(-1), BaselineDays)
-	usual := func(value func(Day) *float64) *float64 {
-		if values := measured(week, value); len(values) >= BaselineMinDays {
-			return rounded(mean(values))
-		}
-		return nil
-	}
-	baseline := Baseline{usual(dayHappiness), usual(dayEnergy), usual(func(d Day) *float64 { return d.ActiveShare })}
-	if baseline == (Baseline{}) {
-		return nil
-	}
-	return &baseline
-}
-
-// MoodMemory is how many trusted readings are enough for [Mood]: the weight
-// left to older ones vanishes in rounding.
-const MoodMemory = 100
-
-// Mood returns the moving averages of readings that are in order of capture.
-func Mood(readings []Reading) (happiness, energy *float64) {
-	return movingAverage(measured(readings, readingHappiness)), movingAverage(measured(readings, readingEnergy))
-}
-
-func movingAverage(values []float64) *float64 {
-	if len(values) == 0 {
-		return nil
-	}
-	average := values[0]
-	for _, v := range values[1:] {
-		average += NewestWeight * (v - average)
-	}
-	return new(Round(average))
-}

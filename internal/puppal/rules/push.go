@@ -35,12 +35,23 @@ func (a Assessment) reasonsToPush() (reasons []Reason) {
 	}
 	some := func(test func(Finding) bool) bool { return slices.ContainsFunc(news, test) }
 	because(BecauseCritical, some(func(f Finding) bool { return f.Severity == Critical }))
-	because(BecauseHigh, some(func(f Finding) bool { return f.Severity == High && !f.Unconfirmed }))
+	because(BecauseHigh, some(func(f Finding) bool { return f.Severity == High && !f.Unconfirmed && !a.mayBePlayBow(f) }))
 	because(BecauseScore, score(news) > a.Inputs.Limits.Push)
 	because(BecauseSitterSaid, inCare && some(Finding.Told))
 	because(BecauseFirstAnomaly, inCare && a.Severity >= Medium && a.Inputs.Past.WorstInCare < Medium)
 	because(BecauseHealthDrop, inCare && a.Severity >= Medium && a.HealthDrop != nil)
 	return reasons
+}
+
+// mayBePlayBow reports whether a finding is a first prayer position in a pet that
+// looks content, as it did last time, and shows nothing else. A play bow and a
+// stretch look the same, so that one warns but waits for a second sighting.
+func (a Assessment) mayBePlayBow(f Finding) bool {
+	past, face := a.Inputs.Past, a.Inputs.measure().Happiness
+	if f.Code != Code(Prayer) || f.Source != FromPhoto || len(a.Findings) > 1 || slices.Contains(past.Repeats, f.Code) {
+		return false
+	}
+	return face != nil && len(past.Happiness) > 0 && min(*face, last(past.Happiness, 1)[0]) >= LowMoodBelow
 }
 
 // A Pushed is a finding that has already gone to the owner's phone.

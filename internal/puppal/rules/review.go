@@ -57,20 +57,24 @@ type Review struct {
 // ReviewDay reviews a date. days need reach back only [MonthDays]; since is the
 // date of the pet's first check-in.
 func ReviewDay(days []Day, date, since Date, mode Mode) Review {
-	month := Span(days, date, MonthDays)
+	return History{Days: days, Since: since}.Review(date, mode)
+}
+
+// Review is [ReviewDay] over a history's days.
+func (h History) Review(date Date, mode Mode) Review {
+	month := Span(h.Days, date, MonthDays)
 	recent := last(month, max(DeclineDays+1, LowEnergyDays))
 	today, yesterday := month[MonthDays-1], month[MonthDays-2]
+	baseline := h.Baseline(date)
 	r := Review{
-		Version: Version, Mode: cmp.Or(mode, Owner), Day: today, Baseline: BaselineOf(month, date, since),
-		Alerts: ladder(recent), Week: TrendsOf(last(month, TrendDays)), Month: TrendsOf(month),
+		Version: Version, Mode: cmp.Or(mode, Owner), Day: today, Baseline: baseline,
+		Alerts: ladder(recent, baseline, mode.Limits()), Week: TrendsOf(last(month, TrendDays)), Month: TrendsOf(month),
 		Earlier: recent[:len(recent)-1],
 	}
 	if usual := r.Baseline; usual != nil {
 		r.Change = Baseline{minus(today.Happiness, usual.Happiness), minus(today.Energy, usual.Energy), minus(today.ActiveShare, usual.ActiveShare)}
 	}
-	if fall := drop(yesterday, today); above(fall, mode.Limits().HealthDrop) {
-		r.HealthDrop = fall
-	}
+	r.HealthDrop = dropAbove(likeForLike(yesterday, today), mode.Limits().HealthDrop)
 	// The owner saw each anomaly when it was found, so one alone is only listed.
 	r.Push = slices.ContainsFunc(r.Alerts, func(a Rung) bool { return a.Code != AnomalousDay })
 	switch {
@@ -95,7 +99,7 @@ func (r Review) Worst() Severity {
 }
 
 // ladder returns the concerns of the last of some consecutive days.
-func ladder(days []Day) []Rung {
+func ladder(days []Day, baseline *Baseline, limits Limits) []Rung {
 	today, yesterday := days[len(days)-1], days[len(days)-2]
 	rungs := []Rung{}
 	if fall := steadyFall(likeForLike(last(days, DeclineDays+1)...)); fall > DeclineAbove {
@@ -107,13 +111,23 @@ func ladder(days []Day) []Rung {
 	if run := refusals(slices.Concat(last(yesterday.Meals, RefusalRun-1), today.Meals)); run >= RefusalRun {
 		rungs = append(rungs, Rung{MealsRefused, High, float64(run)})
 	}
-	if today.HappinessReadings >= UnhappyReadings && below(today.Happiness, UnhappyBelow) {
+	if unhappy(today, baseline) {
 		rungs = append(rungs, Rung{UnhappyDay, Medium, *today.Happiness})
 	}
-	if above(today.AnomalyMax, WarnAbove) {
+	if above(today.AnomalyMax, limits.Warn) {
 		rungs = append(rungs, Rung{AnomalousDay, Medium, *today.AnomalyMax})
 	}
 	return rungs
+}
+
+// unhappy reports whether a day's mood is low on enough evidence. Sleep and blur leave
+// many days short of readings, so fewer will do for a pet that is known to be happier.
+func unhappy(day Day, baseline *Baseline) bool {
+	if !below(day.Happiness, UnhappyBelow) {
+		return false
+	}
+	return day.HappinessReadings >= UnhappyReadings ||
+		day.LowMoods >= UnhappyPhotos && baseline != nil && dropped(baseline.Happiness)(*day.Happiness)
 }
 
 // steadyFall returns the first value less the last if each is under the one before, or 0.

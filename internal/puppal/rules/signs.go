@@ -172,6 +172,9 @@ func Mutable(species Species) (codes []Code) {
 	return codes
 }
 
+// lowMood reports whether the code is an unhappy expression.
+func (c Code) lowMood() bool { return below(Expression(c).Happiness(), LowMoodBelow) }
+
 // escalates reports whether seeing a sign again makes it worse. These others
 // persist for harmless reasons, or already rest on several readings.
 func (c Code) escalates() bool {

@@ -78,6 +78,7 @@ const (
 	LowEnergyDays   = 3
 	UnhappyBelow    = 0.4
 	UnhappyReadings = 3
+	UnhappyPhotos   = 2 // enough instead, if the mean is also a drop from the baseline
 
 	TrendDays    = 7
 	TrendMinDays = 3

@@ -1,5 +1,7 @@
 package rules
 
+import "slices"
+
 // A Direction says which way a measure is going.
 type Direction string
 
@@ -28,7 +30,23 @@ type Trends struct {
 
 // TrendsOf describes consecutive days, as [Span] gives them.
 func TrendsOf(days []Day) Trends {
-	return Trends{trendOf(days, dayHealth), trendOf(days, dayHappiness), trendOf(days, dayEnergy)}
+	return Trends{healthTrend(days), trendOf(days, dayHappiness), trendOf(days, dayEnergy)}
+}
+
+// healthTrend weighs the trends of the terms, so that one which comes or goes,
+// as feeding does when meals are not logged, is not taken for a change.
+func healthTrend(days []Day) Trend {
+	trend := trendOf(days, dayHealth)
+	if trend.Change == nil || slices.ContainsFunc(days, Day.stated) {
+		return trend
+	}
+	var changes [len(termWeights)]*float64
+	for i := range changes {
+		changes[i] = trendOf(days, func(d Day) *float64 { return d.values()[i] }).Change
+	}
+	trend.Change = weigh(changes)
+	trend.Direction = direction(trend.Change)
+	return trend
 }
 
 func trendOf(days []Day, value func(Day) *float64) Trend {
@@ -49,13 +67,18 @@ func trendOf(days []Day, value func(Day) *float64) Trend {
 		variance += (x - meanX) * (x - meanX)
 	}
 	trend.Change = new(Round(covariance / variance * (xs[len(xs)-1] - xs[0])))
-	switch {
-	case above(trend.Change, TrendAbove):
-		trend.Direction = Rising
-	case below(trend.Change, -TrendAbove):
-		trend.Direction = Declining
-	default:
-		trend.Direction = Steady
-	}
+	trend.Direction = direction(trend.Change)
 	return trend
+}
+
+func direction(change *float64) Direction {
+	switch {
+	case change == nil:
+		return Unknown
+	case above(change, TrendAbove):
+		return Rising
+	case below(change, -TrendAbove):
+		return Declining
+	}
+	return Steady
 }

@@ -19,15 +19,15 @@ func Overdue(due, now time.Time) Stage {
 }
 
 // Silent returns the stage of a sitter last heard from at since.
-// Only waking hours count towards the limit.
+// Only waking hours count towards the limit. No reminder comes before half of it.
 func Silent(since, now time.Time, limit time.Duration, zone *time.Location) Stage {
 	var waking time.Duration
-	for date := DateOf(since, zone); date <= DateOf(now, zone); date = date.Add(1) {
+	for date := DateOf(since, zone); date <= DateOf(now, zone) && waking < limit; date = date.Add(1) {
 		from := max(date.At(WakeAt, zone).Sub(since), 0)
 		until := min(date.At(SleepAt, zone).Sub(since), now.Sub(since))
 		waking += max(until-from, 0)
 	}
-	return stage(waking, limit-SilenceReminder, limit)
+	return stage(waking, max(limit-SilenceReminder, limit/2), limit)
 }
 
 func stage(elapsed, remind, tell time.Duration) Stage {
