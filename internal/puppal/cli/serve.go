@@ -5,14 +5,18 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"satchel/internal/cmdline"
+	"satchel/internal/puppal/demo"
 	"satchel/internal/puppal/photo"
 	"satchel/internal/puppal/server"
+	"satchel/internal/puppal/store"
 	"satchel/internal/tool"
 )
 
@@ -84,9 +88,32 @@ func newLog(w io.Writer, config server.Config) *slog.Logger {
 	return slog.New(slog.NewTextHandler(w, options))
 }
 
-func greet(w io.Writer, _ server.Config, g server.Greeting) {
-	fmt.Fprintf(w, "PupPal is listening at %s\n", g.Local)
+// greet writes to standard output, away from the log: the set-up link is a secret.
+func greet(w io.Writer, config server.Config, g server.Greeting) {
+	fmt.Fprintf(w, "\nPupPal is running at %s\n\n", g.URL)
+	row := func(name, value string) { fmt.Fprintf(w, "  %-10s %s\n", name, cmdline.Printable(value)) }
+	row("Listening", g.Listening.String())
+	switch {
+	case config.Demo:
+		row("Data", "samples, deleted when it stops")
+		row("Sign in", fmt.Sprintf("as %q with the password %q", demo.Login, demo.Password))
+	case store.IsPostgres(config.Storage.Database):
+		row("Data", "PostgreSQL, with photos in "+config.Storage.PhotosLocation())
+	default:
+		row("Data", filepath.Dir(config.Storage.DatabaseLocation()))
+	}
+	if model, err := url.Parse(config.Model.URL); err == nil && config.Model.URL != "" {
+		row("Model", config.Model.Name+" at "+model.Host)
+	}
+	switch {
+	case config.Demo || config.PublicURL != "":
+	case g.Listening.IP.IsLoopback():
+		row("Phones", "cannot reach it yet; see --public-url and --domain")
+	default:
+		row("Phones", "need HTTPS for alerts and offline use; see --public-url and --domain")
+	}
 	if g.SetUp != "" {
 		fmt.Fprintf(w, "\nOpen this link to make your account. It works once:\n\n  %s\n", g.SetUp)
 	}
+	fmt.Fprint(w, "\nPress Ctrl-C to stop.\n\n")
 }

@@ -1,16 +1,17 @@
 // Package jobs runs the background work: River's queue for tasks, and a sweep each minute.
+//
+// A task is done at least once, whatever happens to nodes or to the database meanwhile.
 package jobs
 
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"log/slog"
-	"runtime"
 	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
@@ -19,81 +20,36 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"satchel/internal/puppal"
-	"satchel/internal/puppal/model"
 	"satchel/internal/puppal/skills"
 )
 
-// A lane is a queue with workers of its own, so that a hanging model delays no alert.
-type lane struct {
-	name           string
-	workers, tries int
-	timeout        time.Duration
-	longestWait    time.Duration // between tries; the wait grows from a second to this
-}
-
-// Photos and alerts are tried for days, and a model, which costs money, for about two.
-var (
-	photoLane  = lane{"photos", runtime.NumCPU(), 300, time.Minute, time.Hour}
-	alertLane  = lane{"alerts", 8, 900, 2 * time.Minute, 5 * time.Minute}
-	visionLane = lane{"vision", 4, 20, model.MaxTimeout + time.Minute, 6 * time.Hour}
-	proseLane  = lane{"prose", 4, 8, 2*model.MaxTimeout + time.Minute, time.Hour}
-	memoryLane = lane{"memory", 1, 100, time.Minute, time.Hour}
-)
-
-func laneOf(kind puppal.TaskKind) lane {
-	switch kind {
-	case puppal.DevelopPhoto:
-		return photoLane
-	case puppal.Deliver:
-		return alertLane
-	case puppal.ObservePhoto, puppal.ReadNote:
-		return visionLane
-	case puppal.WriteVoice, puppal.WriteHandbook:
-		return proseLane
-	}
-	return memoryLane
-}
-
-type args struct{ puppal.Task }
-
-func (args) Kind() string { return "task" }
-
-type worker struct {
-	river.WorkerDefaults[args]
-	service *skills.Service
-}
-
-func (w *worker) Work(ctx context.Context, job *river.Job[args]) error {
-	err := w.service.Do(ctx, job.Args.Task, job.Attempt >= job.MaxAttempts)
-	if err != nil && ctx.Err() == nil {
-		w.service.Log.Warn("a task failed", "task", job.Args.Task.Kind, "id", job.Args.ID, "try", job.Attempt, "of", job.MaxAttempts, "error", err)
-	}
-	return err
-}
-
-func (w *worker) Timeout(job *river.Job[args]) time.Duration {
-	return laneOf(job.Args.Task.Kind).timeout
-}
-
-func (w *worker) NextRetry(job *river.Job[args]) time.Time {
-	n := time.Duration(min(job.Attempt, 100))
-	return time.Now().Add(min(n*n*n*n*time.Second, laneOf(job.Args.Task.Kind).longestWait))
-}
-
 // A Runner is a node's share of the background work.
 type Runner struct {
-	service *skills.Service
-	client  *river.Client[*sql.Tx]
+	service  *skills.Service
+	client   *river.Client[*sql.Tx]
+	listener *pgxpool.Pool // on PostgreSQL
+	leases   *leases
+	metrics  *metrics
 }
 
 // Open sets up the queue in the service's database, which from then on takes
 // tasks. None is done until [Runner.Run].
-func Open(ctx context.Context, service *skills.Service) (*Runner, error) {
-	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(service.Store.Writer)
-	if service.Store.Postgres != "" {
-		driver = riverdatabasesql.New(service.Store.Writer)
+func Open(ctx context.Context, service *skills.Service) (_ *Runner, err error) {
+	db, postgres := service.Store.Writer, service.Store.Postgres != ""
+	r := &Runner{service: service, metrics: newMetrics(), leases: &leases{db: db, postgres: postgres, held: map[int64]time.Time{}}}
+	defer func() {
+		if err != nil {
+			r.Close()
+		}
+	}()
+	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(db)
+	if postgres {
+		if r.listener, err = pgxpool.New(ctx, service.Store.Postgres); err != nil {
+			return nil, err
+		}
+		driver = riverdatabasesql.NewWithPgxListener(db, r.listener)
 	}
-	log := slog.New(atLeast{service.Log.Handler(), slog.LevelWarn})
+	log := slog.New(debugOnly{service.Log.Handler()})
 	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: log})
 	if err != nil {
 		return nil, err
@@ -107,21 +63,27 @@ func Open(ctx context.Context, service *skills.Service) (*Runner, error) {
 	}
 	config := &river.Config{
 		Logger: log, Workers: river.NewWorkers(), Queues: map[string]river.QueueConfig{},
-		FetchCooldown: 10 * time.Millisecond, SoftStopTimeout: 10 * time.Second,
-		// A dead node's job is rescued once it has outlived both this and its lane's timeout.
-		JobTimeout: 30 * time.Second, RescueStuckJobsAfter: time.Minute,
-		CompletedJobRetentionPeriod: time.Minute,
+		FetchCooldown: 10 * time.Millisecond, SoftStopTimeout: 5 * time.Second,
+		// Elections would write to an idle disk every five seconds. [Runner.tend] does
+		// what a leader must; on PostgreSQL, one also rebuilds the queue's indexes.
+		LeaderElectionDisabled: !postgres,
 	}
-	for _, l := range []lane{photoLane, alertLane, visionLane, proseLane, memoryLane} {
+	for _, l := range lanes {
 		config.Queues[l.name] = river.QueueConfig{MaxWorkers: l.workers}
 	}
-	river.AddWorker(config.Workers, &worker{service: service})
-	r := &Runner{service: service}
+	river.AddWorker(config.Workers, &worker{Runner: r})
 	if r.client, err = river.NewClient(driver, config); err != nil {
 		return nil, err
 	}
 	service.Store.Queue = r
 	return r, nil
+}
+
+// Close frees what [Open] took. Call it after [Runner.Run] has returned.
+func (r *Runner) Close() {
+	if r.listener != nil {
+		r.listener.Close()
+	}
 }
 
 // Enqueue adds to a transaction the tasks that are not waiting or running already.
@@ -139,49 +101,104 @@ func (r *Runner) Enqueue(ctx context.Context, tx *sql.Tx, tasks []puppal.Task) e
 }
 
 // Run works until the context ends, and then gives running tasks a moment to finish.
-// On SQLite it must be the only runner: it takes back every task that was running.
-func (r *Runner) Run(ctx context.Context) error {
-	if r.service.Store.Postgres == "" {
-		if _, err := r.service.Store.Writer.ExecContext(ctx,
-			`UPDATE river_job SET state = 'available', max_attempts = max_attempts + 1 WHERE state = 'running'`); err != nil {
-			return err
+// It outlasts any failure. On SQLite it must be the only runner.
+func (r *Runner) Run(ctx context.Context) {
+	started := r.persist(ctx, "start", func(ctx context.Context) error {
+		if !r.leases.postgres { // whatever was running died with the last process
+			if _, err := r.leases.takeBack(ctx, "true"); err != nil {
+				return err
+			}
 		}
+		return r.client.Start(ctx)
+	})
+	if !started {
+		return
 	}
-	if err := r.client.Start(ctx); err != nil {
+	var work sync.WaitGroup
+	work.Go(func() { r.persist(ctx, "resume", r.service.Resume) })
+	work.Go(func() { r.every(ctx, beat, "queue", r.tend) })
+	work.Go(func() { r.every(ctx, time.Minute, "heartbeat", r.service.Heartbeat) })
+	work.Go(func() { r.every(ctx, time.Minute, "clean-up", r.forgetFinished) })
+	work.Go(func() { r.every(ctx, time.Minute, "sweep", r.sweep) })
+	work.Wait()
+	<-r.client.Stopped()
+}
+
+func (r *Runner) sweep(ctx context.Context) error {
+	err := r.service.Sweep(ctx)
+	if err == nil {
+		r.metrics.swept.Store(new(time.Now()))
+	}
+	return err
+}
+
+// tend keeps the queue moving. Every node does, so that none waits for a dead leader.
+func (r *Runner) tend(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, lease)
+	defer cancel()
+	// An available task still waits for its time.
+	if _, err := r.leases.db.ExecContext(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'retryable'`); err != nil {
 		return err
 	}
-	var clock sync.WaitGroup
-	clock.Go(func() { r.everyMinute(ctx, "heartbeat", r.service.Heartbeat) })
-	clock.Go(func() { r.everyMinute(ctx, "sweep", r.service.Sweep) })
-	r.report(ctx, "resume", r.service.Resume(ctx))
-	clock.Wait()
-	<-r.client.Stopped()
-	return nil
+	taken, err := r.leases.tend(ctx, time.Now())
+	if taken > 0 {
+		r.metrics.rescued.Add(float64(taken))
+		r.service.Log.Info("took back tasks that no node was doing", "tasks", taken)
+	}
+	return err
 }
 
-// everyMinute does something now and as each minute begins.
-func (r *Runner) everyMinute(ctx context.Context, name string, do func(context.Context) error) {
-	for ctx.Err() == nil {
-		r.report(ctx, name, do(ctx))
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Until(time.Now().Truncate(time.Minute).Add(time.Minute))):
+// forgetFinished deletes the tasks that are over. The records say what became of them.
+func (r *Runner) forgetFinished(ctx context.Context) error {
+	_, err := r.leases.db.ExecContext(ctx, `DELETE FROM river_job WHERE state IN ('completed', 'discarded')`)
+	return err
+}
+
+// every does something now and as each period begins.
+func (r *Runner) every(ctx context.Context, period time.Duration, name string, do func(context.Context) error) {
+	for r.persistWithin(ctx, period, name, do) && sleep(ctx, time.Until(time.Now().Truncate(period).Add(period))) {
+	}
+}
+
+func (r *Runner) persist(ctx context.Context, name string, do func(context.Context) error) bool {
+	return r.persistWithin(ctx, time.Minute, name, do)
+}
+
+// persistWithin does something until it succeeds, and reports false if the context
+// ends first. The waits grow to longest, and a failure is logged once a minute.
+func (r *Runner) persistWithin(ctx context.Context, longest time.Duration, name string, do func(context.Context) error) bool {
+	var logged time.Time
+	for wait := time.Second; ; wait = min(2*wait, longest) {
+		err := do(ctx)
+		if err == nil {
+			if !logged.IsZero() {
+				r.service.Log.Info("background work has recovered", "work", name)
+			}
+			return true
+		}
+		if ctx.Err() == nil && time.Since(logged) >= time.Minute {
+			r.service.Log.Error("background work failed, and will be tried again", "work", name, "error", err)
+			logged = time.Now()
+		}
+		if !sleep(ctx, wait) {
+			return false
 		}
 	}
 }
 
-func (r *Runner) report(ctx context.Context, name string, err error) {
-	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
-		r.service.Log.Error("background work failed", "work", name, "error", err)
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
 }
 
-// atLeast keeps River's routine chatter out of the log.
-type atLeast struct {
-	slog.Handler
-	level slog.Level
-}
+// debugOnly shows River's warnings only in a debug log. In an outage it has several
+// each second, all saying what [Runner.tend] says once.
+type debugOnly struct{ slog.Handler }
 
-func (h atLeast) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= h.level && h.Handler.Enabled(ctx, level)
+func (h debugOnly) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, slog.LevelDebug)
 }

@@ -13,6 +13,9 @@ import (
 // Lock keeps every other service and restore away from a SQLite installation, until
 // unlock is called or this process ends. PostgreSQL is made for sharing, and is not locked.
 func Lock(storage Storage) (unlock func(), err error) {
+	if err := storage.check(); err != nil {
+		return nil, err
+	}
 	database := storage.DatabaseLocation()
 	if store.IsPostgres(database) {
 		return func() {}, nil

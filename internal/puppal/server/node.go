@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"satchel/internal/puppal"
@@ -20,6 +21,7 @@ import (
 	"satchel/internal/puppal/skills"
 	"satchel/internal/puppal/store"
 	"satchel/internal/safehttp"
+	"satchel/internal/tool"
 )
 
 // Storage says where an installation's data is.
@@ -38,6 +40,14 @@ func (s Storage) DatabaseLocation() string {
 // PhotosLocation returns what [blob.Open] takes.
 func (s Storage) PhotosLocation() string { return cmp.Or(s.Photos, filepath.Join(s.Data, "photos")) }
 
+// check refuses a database that would be taken for the name of a file.
+func (s Storage) check() error {
+	if !store.IsPostgres(s.Database) && (strings.Contains(s.Database, "://") || strings.Contains(s.Database, "=")) {
+		return tool.Problemf("the database's URL is not PostgreSQL's").Fixf("write it as postgres://user:password@host:5432/name, or leave out --database to use SQLite")
+	}
+	return nil
+}
+
 // A Node is an installation, opened. Commands use one beside a running service:
 // the tasks that they queue are done there.
 type Node struct {
@@ -48,6 +58,9 @@ type Node struct {
 
 // Open opens an installation, making it if need be.
 func Open(ctx context.Context, storage Storage, log *slog.Logger) (_ *Node, err error) {
+	if err := storage.check(); err != nil {
+		return nil, err
+	}
 	if storage.Database == "" {
 		if err := os.MkdirAll(storage.Data, 0o700); err != nil {
 			return nil, err
@@ -79,6 +92,9 @@ func Open(ctx context.Context, storage Storage, log *slog.Logger) (_ *Node, err 
 
 // Close closes the installation.
 func (n *Node) Close() error {
+	if n.Jobs != nil {
+		n.Jobs.Close()
+	}
 	n.Developer.Close()
 	return n.Store.Close()
 }

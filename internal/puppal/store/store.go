@@ -6,6 +6,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"embed"
@@ -105,6 +106,7 @@ func openPostgres(address string) (*Store, error) {
 	}
 	// A node that hangs while it holds a household's lock must not stop the others for long.
 	config.RuntimeParams["idle_in_transaction_session_timeout"] = "30s"
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, 10*time.Second)
 	db := stdlib.OpenDB(*config)
 	db.SetMaxOpenConns(16)
 	db.SetMaxIdleConns(16)
