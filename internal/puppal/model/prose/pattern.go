@@ -16,8 +16,11 @@ type Pattern func() *regexp.Regexp
 
 // Words returns a pattern from two regular expressions: one for whole English
 // words, and one that matches anywhere, as Chinese needs.
-func Words(whole, anywhere string) Pattern {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(?:` + whole + `)\b|` + anywhere) })
+func Words(whole, anywhere string) Pattern { return Anywhere(`\b(?:` + whole + `)\b|` + anywhere) }
+
+// Anywhere returns a pattern from one regular expression, in lower case.
+func Anywhere(source string) Pattern {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }
 
 // Find returns the first match in text, or "".

@@ -1,0 +1,108 @@
+package voice
+
+import (
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"satchel/internal/puppal"
+	"satchel/internal/puppal/lang"
+	"satchel/internal/puppal/model/prose"
+)
+
+// lines are ways of saying one thing, or things to say in one place.
+type lines []lang.Text
+
+// template returns a greeting, facts, musings and a farewell. Lines are offered in
+// order of importance and taken if they fit. Each is shorter than the gap between
+// the least and the most, so the last musings always bring the text into range.
+func (d day) template() string {
+	want := d.length()
+	greeting, farewell := d.turn(d.greetings())[0].In(d.Language), d.turn(farewells[d.mood])[0].In(d.Language)
+	var told, mused []string
+	text := func(extra ...string) string {
+		return d.Language.Sentences(slices.Concat([]string{greeting}, told, mused, extra, []string{farewell})...)
+	}
+	offer := func(to *[]string, line lang.Text) {
+		if want.measure(text(line.In(d.Language))) <= want.most {
+			*to = append(*to, line.In(d.Language))
+		}
+	}
+	tell := func(facts []fact) {
+		for _, fact := range facts {
+			offer(&told, d.turn(sayings[fact])[0])
+		}
+	}
+	musings := d.musings()
+	tell(d.facts[:d.pressing])
+	offer(&mused, musings[0])
+	tell(rotate(d.facts[d.pressing:], d.serial()))
+	for _, musing := range musings[1:] {
+		if want.measure(text()) < want.least {
+			offer(&mused, musing)
+		}
+	}
+	return text()
+}
+
+// serial rises by one a day, from a different start for each pet.
+func (d day) serial() int {
+	return int(uint32(d.Date.Since("2000-01-01"))%(1<<20) + crc32.ChecksumIEEE([]byte(d.Name))%1000)
+}
+
+// turn returns some lines with today's first. The order slips each time round, so
+// that the same lines do not always meet.
+func (d day) turn(all lines) lines {
+	if len(all) <= 2 {
+		return rotate(all, d.serial())
+	}
+	return rotate(all, d.serial()+d.serial()/(len(all)+2))
+}
+
+func rotate[S ~[]E, E any](items S, by int) S {
+	if len(items) == 0 {
+		return nil
+	}
+	by %= len(items)
+	return slices.Concat(items[by:], items[:by])
+}
+
+func (d day) greetings() lines {
+	if d.sombre() {
+		return sombreGreetings[d.mood]
+	}
+	return d.tone().greetings
+}
+
+// tone returns the first that the owner's words suggest, or else the species' own.
+func (d day) tone() tone {
+	for _, words := range []string{d.Personality.Tone, strings.Join(d.Personality.Traits, ", ")} {
+		if i := slices.IndexFunc(tones, func(t tone) bool { return suggests(words, t.cue) }); i >= 0 {
+			return tones[i]
+		}
+	}
+	return tones[slices.IndexFunc(tones, func(t tone) bool { return t.usualIn == d.Species || t.usualIn == "" })]
+}
+
+var negated = prose.Words(`(not|never) (very |at all )?\w+`, `不[太爱]?\p{Han}{2}`)
+
+func suggests(words string, cue prose.Pattern) bool { return cue.In(negated.Remove(words)) }
+
+// musings claim nothing about yesterday. The pet's own come first.
+func (d day) musings() lines {
+	if d.sombre() {
+		if d.mood == puppal.Wistful {
+			return slices.Concat(lines{d.tone().longing}, d.turn(longings), d.turn(comforts))
+		}
+		return slices.Concat(lines{d.tone().confiding}, d.turn(comforts))
+	}
+	own := d.tone().musings
+	character := strings.Join(append([]string{d.Personality.AgeVoice}, d.Personality.Traits...), ", ")
+	for _, quirk := range quirks {
+		if suggests(character, quirk.cue) {
+			own = slices.Concat(own, quirk.musings)
+		}
+	}
+	own = d.turn(own)
+	return slices.Concat(own[:1], d.turn(speciesMusings[d.Species])[:min(1, len(speciesMusings[d.Species]))], own[1:2], d.turn(daydreams))
+}
