@@ -4,7 +4,7 @@ import "testing"
 
 func TestParse(t *testing.T) {
 	for text, want := range map[string]Language{
-		"en": English, " en_GB.UTF-8 ": English, "English": English, "zh-Hans-CN": Chinese, "ZH": Chinese, "中文": Chinese,
+		"en": English, "en_GB.UTF-8\r\n": English, "English": English, "zh-Hans-CN": Chinese, "ZH": Chinese, "中文": Chinese,
 		"": "", "fr": "", "zha": "",
 	} {
 		if got, ok := Parse(text); got != want || ok != (want != "") {

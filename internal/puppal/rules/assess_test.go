@@ -1,4 +1,4 @@
-package rules_test
+package rules
 
 import (
 	"encoding/json"
@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	. "satchel/internal/puppal/rules"
 )
 
 func TestAssess(t *testing.T) {
@@ -24,8 +22,8 @@ func TestAssess(t *testing.T) {
 		history  History
 		want     string
 	}{
-		{"example 1", sore, usually(0.7, 0.6), "0.5775 hunched pained happiness_drop WARN"},
-		{"example 1 in care", with(sore, inCare), usually(0.7, 0.6), "0.5775 hunched pained happiness_drop WARN PUSH"},
+		{"example 1", sore, usually(0.7), "0.5775 hunched pained happiness_drop WARN"},
+		{"example 1 in care", with(sore, inCare), usually(0.7), "0.5775 hunched pained happiness_drop WARN PUSH"},
 		{"example 1, cold start", sore, History{}, "0.35 hunched pained"},
 		{"example 2", sick, History{}, "0.74 vomit hunched WARN PUSH"},
 		{"example 2, blurry", with(sick, blurry), History{}, "0.4225 vomit? hunched?"},
@@ -44,8 +42,8 @@ func TestAssess(t *testing.T) {
 		{"critical in an unusable photo", with(gasping, confidence(0.1)), History{}, "nil cat_open_mouth? RETAKE PUSH"},
 		{"no pet", with(gasping, noPet), History{}, "nil RETAKE"},
 		{"no pet, but a note", with(gasping, noPet, noting("barfed on the rug")), History{}, "0.6 vomit RETAKE WARN"},
-		{"asleep", photo(Sleeping, Pained), usually(0.7, 0.6), "0"},
-		{"a doubtful photo derives nothing", with(sore, blurry), usually(0.7, 0.6), "0.175 hunched? pained?"},
+		{"asleep", photo(Sleeping, Pained), usually(0.7), "0"},
+		{"a doubtful photo derives nothing", with(sore, blurry), usually(0.7), "0.175 hunched? pained?"},
 
 		{"a panting cat", with(showing(DogPanting), ofCat), History{}, "1 cat_open_mouth WARN PUSH"},
 		{"an open-mouthed dog", showing(CatOpenMouth), History{}, "0.35 dog_panting_at_rest"},
@@ -71,7 +69,7 @@ func TestAssess(t *testing.T) {
 		{"a model invents", with(tapped(), inferring("zoomies"), inferring(LowMoodStreak)), History{}, "nil"},
 
 		{"muted", with(showing("limb_lifted"), muting("limb_lifted")), History{}, "0"},
-		{"a muted face derives nothing", with(photo(Lying, Dull), muting("dull")), usually(0.7, 0.6), "0"},
+		{"a muted face derives nothing", with(photo(Lying, Dull), muting("dull")), usually(0.7), "0"},
 		{"muted, but critical in a cat", with(showing(Straining), ofCat, muting(Straining)), History{}, "1 straining WARN PUSH"},
 		{"dismissed", with(gasping, dismissing(CatOpenMouth)), History{}, "0"},
 
@@ -83,8 +81,8 @@ func TestAssess(t *testing.T) {
 		{"prayer again", bow, after(well, with(bow, ago(time.Hour))), "0.6 prayer WARN PUSH"},
 		{"a play bow in care", with(bow, inCare), History{Readings: after(well).Readings, WorstInCare: Medium}, "0.6 prayer WARN PUSH"},
 
-		{"exactly a happiness drop", showing(), usually(0.9, 0.6), "0.35 happiness_drop"},
-		{"not quite one", showing(), usually(0.8999, 0.6), "0"},
+		{"exactly a happiness drop", showing(), usually(0.9), "0.35 happiness_drop"},
+		{"not quite one", showing(), usually(0.8999), "0"},
 	} {
 		check(t, c.name, gist(Assess(c.evidence, c.history)), c.want)
 	}
@@ -206,7 +204,7 @@ func TestDue(t *testing.T) {
 }
 
 func TestAnAssessmentSurvivesStorage(t *testing.T) {
-	a := Assess(with(photo(Hunched, Pained, "hiding"), inCare, muting("hiding"), inferring("vomit")), usually(0.7, 0.6))
+	a := Assess(with(photo(Hunched, Pained, "hiding"), inCare, muting("hiding"), inferring("vomit")), usually(0.7))
 	text, err := json.Marshal(a)
 	var back Assessment
 	if err = errors.Join(err, json.Unmarshal(text, &back)); err != nil || !reflect.DeepEqual(a, back) || back.Version != Version {

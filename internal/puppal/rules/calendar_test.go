@@ -1,10 +1,8 @@
-package rules_test
+package rules
 
 import (
 	"testing"
 	"time"
-
-	. "satchel/internal/puppal/rules"
 )
 
 func TestDates(t *testing.T) {

@@ -1,12 +1,10 @@
-package rules_test
+package rules
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
-
-	. "satchel/internal/puppal/rules"
 )
 
 var (
@@ -57,7 +55,7 @@ func TestHealthyPetsAreRarelyPushed(t *testing.T) {
 		}
 		table.WriteString("\n")
 	}
-	wantInDocs(t, "false pushes", table.String())
+	WantInDocs(t, "false pushes", table.String())
 }
 
 // illnesses returns how each one looks, from the first photo of its first day.
@@ -122,6 +120,6 @@ func TestSickPetsAreCaughtWithinADay(t *testing.T) {
 			}
 		}
 	}
-	wantInDocs(t, "illnesses",
+	WantInDocs(t, "illnesses",
 		"| Illness | Dog | Cat | Dog in care | Cat in care |\n|---|---|---|---|---|\n"+strings.Join(rows, "\n")+"\n")
 }

@@ -1,4 +1,4 @@
-package rules_test
+package rules
 
 import (
 	"cmp"
@@ -7,8 +7,6 @@ import (
 	"slices"
 	"testing"
 	"time"
-
-	. "satchel/internal/puppal/rules"
 )
 
 var (

@@ -1,12 +1,10 @@
-package rules_test
+package rules
 
 import (
 	"fmt"
 	"slices"
 	"testing"
 	"time"
-
-	. "satchel/internal/puppal/rules"
 )
 
 func reading(hour int, happiness, score, energy float64, meals ...Meal) Reading {

@@ -1,4 +1,4 @@
-package rules_test
+package rules
 
 import (
 	"fmt"
@@ -9,8 +9,6 @@ import (
 	"time"
 	_ "time/tzdata"
 
-	. "satchel/internal/puppal/rules"
-	"satchel/internal/puppal/rules/manual"
 	"satchel/internal/puppal/rules/notes"
 	"satchel/internal/testenv"
 )
@@ -75,8 +73,8 @@ func after(checkIns ...Evidence) (h History) {
 	return h
 }
 
-func usually(happiness, energy float64) History {
-	return History{Usual: &Baseline{Happiness: &happiness, Energy: &energy}}
+func usually(happiness float64) History {
+	return History{Usual: &Baseline{Happiness: &happiness}}
 }
 
 // show writes a value for comparison, and a number that was not measured as "nil".
@@ -125,19 +123,10 @@ func TestTheTableHasEveryCodeThatANoteCanGive(t *testing.T) {
 	}
 }
 
-func TestDocsShowTheTables(t *testing.T) {
-	wantInDocs(t, "signs", manual.Signs())
-	var tables []string
-	for _, skill := range manual.Skills {
-		tables = append(tables, "### "+skill.Name+"\n\n"+manual.Thresholds(skill.Name))
-	}
-	wantInDocs(t, "thresholds", strings.Join(tables, "\n"))
-}
-
 var docs sync.Mutex
 
-// wantInDocs checks one of the generated parts of the manual.
-func wantInDocs(t *testing.T, part, text string) {
+// WantInDocs checks one of the generated parts of the manual.
+func WantInDocs(t *testing.T, part, text string) {
 	t.Helper()
 	const name = "docs/puppal/rules.md"
 	docs.Lock()

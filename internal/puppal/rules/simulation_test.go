@@ -1,11 +1,9 @@
-package rules_test
+package rules
 
 import (
 	"math/rand/v2"
 	"slices"
 	"time"
-
-	. "satchel/internal/puppal/rules"
 )
 
 // A habit is how a pet truly looks. A label is listed once for each share of the photos that it has.

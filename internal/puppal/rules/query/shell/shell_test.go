@@ -1,4 +1,5 @@
-package query_test
+// Package shell_test runs the real "puppal rules". It stands apart because it links the whole program.
+package shell_test
 
 import (
 	"errors"
