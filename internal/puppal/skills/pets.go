@@ -54,7 +54,7 @@ func sameSlot(a, b puppal.Slot) bool {
 	return a.Due.Equal(b.Due) && a.Takes(puppal.Activity{Kind: b.Kind, Medication: b.Medication.Name})
 }
 
-// DeletePet deletes a pet whole: its records, its photos, and each session that was for it alone.
+// DeletePet deletes a pet whole: its records, photos and tasks, and each session that was for it alone.
 func (h Home) DeletePet(ctx context.Context, id string) error {
 	var photos []string
 	err := h.change(ctx, func(ch change) error {
@@ -70,7 +70,10 @@ func (h Home) DeletePet(ctx context.Context, id string) error {
 		if err := ch.leaveCares(ctx, id); err != nil {
 			return err
 		}
-		return ch.DeletePet(ctx, id)
+		if err := ch.DeletePet(ctx, id); err != nil {
+			return err
+		}
+		return ch.s.Store.DropTasks(ctx, ch.Tx, id)
 	})
 	if err != nil {
 		return err
