@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,8 +49,8 @@ type Hermes struct {
 func Find(ctx context.Context) (Hermes, error) {
 	h := Hermes{Path: Program()}
 	if _, err := exec.LookPath(h.Path); err != nil {
-		return Hermes{}, tool.Problemf("Hermes Agent is not installed: there is no hermes command on PATH").
-			Fixf("install Hermes Agent %s or later with `%s`, or put the one that you have on PATH", Oldest, Install)
+		return Hermes{}, tool.Problemf("Hermes Agent is not installed: cannot find the command %s", h.Path).
+			Fixf("install Hermes Agent %s or later with `%s`, or name the one that you have in PUPPAL_HERMES", Oldest, Install)
 	}
 	switch h.Version = h.askVersion(ctx); {
 	case ctx.Err() != nil:
@@ -64,9 +65,12 @@ func Find(ctx context.Context) (Hermes, error) {
 	return h, nil
 }
 
-// Program returns the command's path, or its bare name if it is nowhere. It also looks
-// where Hermes's installer puts it, which the PATH of a system service often lacks.
+// Program returns PUPPAL_HERMES, or the command's path, or its bare name if it is nowhere. It
+// also looks where Hermes's installer puts it, which the PATH of a system service often lacks.
 func Program() string {
+	if named := strings.TrimSpace(os.Getenv("PUPPAL_HERMES")); named != "" {
+		return named
+	}
 	home, _ := os.UserHomeDir()
 	for _, name := range []string{"hermes", filepath.Join(home, ".local", "bin", "hermes")} {
 		if path, err := exec.LookPath(name); err == nil {
@@ -89,6 +93,7 @@ func (h Hermes) askVersion(ctx context.Context) string {
 		cancel()
 		_ = cmd.Wait()
 	}()
+	context.AfterFunc(ctx, func() { out.Close() }) // a wrapper's child may hold it open
 	release := regexp.MustCompile(`Hermes Agent v(\d+\.\d+\.\d+)`)
 	for lines := bufio.NewScanner(out); lines.Scan(); {
 		if match := release.FindStringSubmatch(lines.Text()); match != nil {
@@ -104,13 +109,11 @@ func (h Hermes) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// environment leaves out PupPal's own variables, which hold secrets that an agent has no use for.
-func environment() (env []string) {
-	for _, entry := range os.Environ() {
-		if !strings.HasPrefix(entry, "PUPPAL_") {
-			env = append(env, entry)
-		}
-	}
+// environment leaves out PupPal's own variables, which hold secrets that an agent has no use
+// for, and those by which a gateway would take our service manager for its own.
+func environment() []string {
+	withheld := regexp.MustCompile(`^(PUPPAL_\w*|WORKER_WEBHOOK_SECRET|INVOCATION_ID|XPC_SERVICE_NAME)=`)
+	env := slices.DeleteFunc(os.Environ(), withheld.MatchString)
 	return append(env, "NO_COLOR=1", "PYTHONUTF8=1", "PYTHONUNBUFFERED=1")
 }
 

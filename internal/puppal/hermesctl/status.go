@@ -29,10 +29,17 @@ type Status struct {
 // Inspect returns the status. It starts Hermes once, which takes up to a few seconds.
 func Inspect(ctx context.Context) Status {
 	h, err := Find(ctx)
-	s := Status{Hermes: h, Profile: ReadProfile(), Gateway: ReadGateway(), Skills: ReadSkills()}
+	s := h.Status()
 	if err != nil {
 		s.Problem = tool.AsRefusal(err)
-	} else if !s.Profile.Installed {
+	}
+	return s
+}
+
+// Status is [Inspect] for a Hermes that has been found. It only reads files.
+func (h Hermes) Status() Status {
+	s := Status{Hermes: h, Profile: ReadProfile(), Gateway: ReadGateway(), Skills: ReadSkills()}
+	if !s.Profile.Installed {
 		s.Problem = ErrNoProfile
 	}
 	return s
@@ -104,7 +111,7 @@ type Job struct {
 	Name    string `json:"name"`
 	Script  string `json:"script"`
 	Deliver string `json:"deliver"`
-	Enabled bool   `json:"enabled"`
+	State   string `json:"state"` // such as "scheduled" or "paused"
 }
 
 // ReadJobs returns the profile's cron jobs, the owner's own too.

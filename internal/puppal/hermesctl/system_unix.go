@@ -16,3 +16,7 @@ func isLocked(path string) bool {
 	defer file.Close()
 	return errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 }
+
+func isAlive(pid int) bool { return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH) }
+
+func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
