@@ -120,7 +120,8 @@ func TestThePluginGatesWhatAChatCannotArrange(t *testing.T) {
 	}
 	u := newBudgetUser(t)
 	u.run(0, "satchel", "install", "hermes")
-	u.want(u.run(0, testenv.Installed(t, "hermes/bin/python"), testenv.Repo("e2e/testdata/plugin_data.py"), u.model.URL), "all as expected")
+	u.want(u.run(0, testenv.Installed(t, "hermes/bin/python"), testenv.Repo("e2e/testdata/plugin_data.py"),
+		u.model.URL, testenv.Repo("internal/datasaver/ledger/testdata/original.sql")), "all as expected")
 }
 
 func TestACapCutsADownloadOff(t *testing.T) {

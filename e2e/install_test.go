@@ -27,6 +27,7 @@ func TestInstallAndUninstallInEveryProfile(t *testing.T) {
 	u.write(".hermes/plugins/satchel/child.py", "# of an older release\n")
 	u.want(u.run(1, "satchel", "doctor"), "profile default: the plugin does not match", "profile work: the plugin image-utils also provides")
 	u.run(0, "satchel", "install", "hermes")
+	u.want(u.read(".hermes/plugins/satchel/child.py"), "class Child")
 
 	u.want(u.run(0, "satchel", "uninstall", "hermes", "--all-profiles"), "Removed the plugin from profile work")
 	testenv.WantFiles(t, u.path(".hermes/profiles/work/plugins"), "images")

@@ -10,11 +10,19 @@ import (
 	"satchel/internal/testenv"
 )
 
-// BenchmarkHookProcess times a whole `satchel hook` process, on a prompt without
-// references, by turns with an empty Python one. It reports the medians, and
-// their ratio, which should be at most 1.
+// BenchmarkHookProcess times a whole `satchel hook` process by turns with an empty
+// Python one, on a prompt without references and before a command that downloads
+// nothing. It reports the medians, and their ratio, which should be at most 1.
 func BenchmarkHookProcess(b *testing.B) {
-	const event = `{"session_id": "1", "cwd": "/", "hook_event_name": "UserPromptSubmit", "prompt": "Why does the build fail?"}`
+	b.Run("prompt", func(b *testing.B) {
+		compare(b, `{"session_id": "1", "cwd": "/", "hook_event_name": "UserPromptSubmit", "prompt": "Why does the build fail?"}`)
+	})
+	b.Run("tool", func(b *testing.B) {
+		compare(b, `{"session_id": "1", "cwd": "/", "hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git status"}}`)
+	})
+}
+
+func compare(b *testing.B, event string) {
 	satchel, python := testenv.Satchel(b), testenv.Program(b, "/usr/bin/python3")
 	env := []string{"HOME=" + b.TempDir()}
 	timed := func(program string, args ...string) time.Duration {

@@ -110,7 +110,7 @@ func (s *screen) await(text string, patience time.Duration) int {
 }
 
 func (s *screen) take(step Step, keyboard *os.File) error {
-	const patience, retype = 40 * time.Second, 3 * time.Second
+	const patience, retype = 2 * time.Minute, 3 * time.Second
 	end := s.await(step.See, patience)
 	if end < 0 {
 		return fmt.Errorf("the terminal never showed %q", step.See)

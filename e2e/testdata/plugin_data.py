@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 import time
+import urllib.request
 from typing import Any
 
 import model_tools
@@ -22,6 +23,7 @@ answer = "deny"
 
 def user(_command: str, description: str, **_: Any) -> str:
     prompts.append(description)
+    urllib.request.urlopen(f"{SERVER}/files/1024").read()  # traffic during the wait
     return answer
 
 
@@ -54,6 +56,14 @@ for tool in "web_search", "web_extract":
     registry.get_entry(tool).is_async = False
 terminal_tool.set_approval_callback(user)
 
+# The original plugin's ledger is taken over.
+original = pathlib.Path(".hermes/plugin-data/data-saver/data.db")
+original.parent.mkdir(parents=True)
+with sqlite3.connect(original) as database:
+    database.executescript(pathlib.Path(sys.argv[2]).read_text())
+    database.execute("UPDATE usage SET day = date('now', 'localtime') WHERE category = 'model'")
+assert call("data_usage", {})["today_by_category"]["model"] == 4300
+
 # With nobody there, and with cron set to approve everything, nothing over budget runs.
 assert "satchel data allow" in call("terminal", download(11))["error"]
 config.set_config_value("approvals.cron_mode", "approve")
@@ -83,6 +93,10 @@ assert "User denied" in inside_out(download(11))
 answer = "once"
 assert inside_out(download(11)) == "ran"
 assert len(prompts) == 2, prompts
+
+# No wait was charged, not even one for Hermes's own approval in the middle of a call.
+assert call("terminal", {"command": "rm -rf ./nothing"})["exit_code"] == 0 and len(prompts) == 3, prompts
+assert call("data_usage", {})["today_by_category"]["tool"] < 100_000
 
 # A download in the background is followed after its call has returned, at the latest until Hermes ends.
 assert call("web_search", {"query": "q", "limit": 9}) == {"query": "q", "limit": 9}
@@ -117,6 +131,11 @@ assert call("terminal", download(1))["exit_code"] == 0
 assert shown.count("upgrade satchel") == 1, shown
 
 # A plugin and a program that do not match say so, and calls pass.
+child_of_hermes().close()
+child_of_hermes()._version = "0.0.1"
+assert call("terminal", download(11))["exit_code"] == 0
+[shown] = plugins.invoke_hook("transform_llm_output", response_text="Done.")
+assert "is serving the plugin of 0.0.1" in shown, shown
 child_of_hermes().close()
 child_of_hermes()._hello["protocol"] = 1
 assert call("terminal", {"command": "echo hello"})["output"] == "hello"

@@ -45,6 +45,7 @@ class Child:
         self._connection: _Connection | None = None
         self._warned = False
         self._hung_until = 0.0
+        self.mismatch = ""  # set once a program of another release has answered
 
     def request(
         self,
@@ -106,11 +107,9 @@ class Child:
             connection.kill()
             raise
         if hello["version"] != self._version:
-            log.warning(
-                "satchel %s is serving the plugin of %s; run `satchel install hermes`",
-                hello["version"],
-                self._version,
-            )
+            problem = f"satchel {hello['version']} is serving the plugin of {self._version}"
+            self.mismatch = f"{problem}; run `satchel install hermes`"
+            log.warning("%s", self.mismatch)
         return connection
 
 

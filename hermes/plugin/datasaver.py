@@ -153,7 +153,11 @@ class _Saver:
 
     @contextlib.contextmanager
     def _metered(self, call: _Call) -> Iterator[None]:
-        self._warn(self._ask("start", {**call.params, "ticket": call.ticket}))
+        params = {**call.params, "ticket": call.ticket}
+        if call.ticket or "model" in params:
+            self._warn(self._ask("start", params))
+        else:  # an ordinary call does not wait: the meter is ready long before it could connect
+            self._child.notify("start", params)
         try:
             yield
         finally:
@@ -165,10 +169,12 @@ class _Saver:
         except Refusal as refusal:
             self._warn([f"calls pass without a check: {refusal}"])
             return None
+        finally:
+            self._warn([self._child.mismatch])
 
     def _warn(self, warnings: list[str] | None) -> None:
         for warning in warnings or []:
-            if warning not in self._warned:
+            if warning and warning not in self._warned:
                 self._warned.add(warning)
                 self._unshown.append(warning)
                 log.warning("Data Saver: %s", warning)

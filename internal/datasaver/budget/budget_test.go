@@ -34,9 +34,16 @@ func TestCyclesStartOnTheBillingDayOrTheMonthsLast(t *testing.T) {
 		today, want Day
 		billingDay  int
 	}{
-		{"2026-03-01", "2026-03-01", 1}, {"2026-01-14", "2025-12-15", 15}, {"2026-01-15", "2026-01-15", 15},
-		{"2026-02-27", "2026-01-31", 31}, {"2026-02-28", "2026-02-28", 31}, {"2026-03-30", "2026-02-28", 31}, {"2026-03-31", "2026-03-31", 31},
-		{"2028-02-28", "2028-01-30", 30}, {"2028-02-29", "2028-02-29", 30}, {"2028-03-01", "2028-02-28", 28},
+		{"2026-03-01", "2026-03-01", 1},
+		{"2026-01-14", "2025-12-15", 15},
+		{"2026-01-15", "2026-01-15", 15},
+		{"2026-02-27", "2026-01-31", 31},
+		{"2026-02-28", "2026-02-28", 31},
+		{"2026-03-30", "2026-02-28", 31},
+		{"2026-03-31", "2026-03-31", 31},
+		{"2028-02-28", "2028-01-30", 30},
+		{"2028-02-29", "2028-02-29", 30},
+		{"2028-03-01", "2028-02-28", 28},
 	} {
 		if got := c.today.CycleStart(c.billingDay); got != c.want {
 			t.Errorf("on %s the cycle of day %d began on %s, want %s", c.today, c.billingDay, got, c.want)
@@ -111,11 +118,18 @@ func TestJudge(t *testing.T) {
 		demand     Demand
 		want       Reason
 	}{
-		{0, 0, Demand{Bytes: 50 * mb}, Fine}, {0, 0, Demand{Bytes: 50*mb + 1}, Large},
-		{0, 0, Demand{Bytes: 500 * mb}, Large}, {0, 0, Demand{Bytes: 500*mb + 1}, OverBudget},
+		{0, 0, Demand{Bytes: 50 * mb}, Fine},
+		{0, 0, Demand{Bytes: 50*mb + 1}, Large},
+		{0, 0, Demand{Bytes: 500 * mb}, Large},
+		{0, 0, Demand{Bytes: 500*mb + 1}, OverBudget},
 		{400 * mb, 90 * mb, Demand{Bytes: 11 * mb}, OverBudget},
-		{0, 0, unknown, Fine}, {0, 0, model, Unsure}, {375 * mb, 0, unknown, Fine}, {375*mb + 1, 0, unknown, Unsure},
-		{500 * mb, 0, unknown, OverBudget}, {600 * mb, 0, Demand{Bytes: 1}, OverBudget}, {600 * mb, 0, Demand{}, Fine},
+		{0, 0, unknown, Fine},
+		{0, 0, model, Unsure},
+		{375 * mb, 0, unknown, Fine},
+		{375*mb + 1, 0, unknown, Unsure},
+		{500 * mb, 0, unknown, OverBudget},
+		{600 * mb, 0, Demand{Bytes: 1}, OverBudget},
+		{600 * mb, 0, Demand{}, Fine},
 	} {
 		if got := Assess(usual, Account{Held: c.held, Days: []Spending{{Day: DayOf(noon), All: c.used}}}, noon).Judge(c.demand); got != c.want {
 			t.Errorf("%+v: got %v", c, got)

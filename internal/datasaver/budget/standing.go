@@ -32,7 +32,7 @@ type Plan struct {
 // Spending is one day's traffic: All that was charged, the Model's part of that,
 // and what was Free.
 type Spending struct {
-	Day Day
+	Day              Day
 	All, Model, Free units.Data
 }
 

@@ -128,7 +128,9 @@ func (c *Console) resume(context.Context, string) error {
 
 func (c *Console) bundle(_ context.Context, text string) error {
 	if strings.EqualFold(text, "off") {
-		return c.replan(func(a budget.Account, _ budget.Settings) (budget.Plan, error) { return budget.Plan{Cycle: a.Cycle}, nil })
+		return c.replan(func(a budget.Account, _ budget.Settings) (budget.Plan, error) {
+			return budget.Plan{Cycle: a.Cycle}, nil
+		})
 	}
 	size, days, err := parseBundle(text)
 	if err != nil {

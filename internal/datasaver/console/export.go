@@ -57,7 +57,7 @@ func writeCSV(out *bufio.Writer, rows iter.Seq[ledger.Row]) {
 
 // cell keeps a spreadsheet from running text as a formula.
 func cell(text string) string {
-	if text = ledger.OneLine(text); text != "" && strings.Contains("=+-@", text[:1]) {
+	if text = ledger.OneLine(text); strings.IndexAny(text, "=+-@") == 0 {
 		return "'" + text
 	}
 	return text

@@ -23,7 +23,7 @@ func loosens(script datasaver.Script, now datasaver.Settings) bool {
 
 func satchelLoosens(i command.Invocation, now datasaver.Settings) bool {
 	parsed := command.Options{Valued: "--only --max --workdir -p --profile", Interspersed: true}.Split(datasaver.SatchelArgs(i))
-	if len(parsed.Operands) == 0 || parsed.Has("--dry-run") {
+	if len(parsed.Operands) == 0 || parsed.Has("--dry-run") || parsed.Has("--help") {
 		return false
 	}
 	words := append(slices.Clone(parsed.Operands), command.Word{})

@@ -31,7 +31,14 @@ func NewSpans(g Gate) *Spans { return &Spans{Gate: g, open: map[string]*span{}} 
 
 // Start begins to meter a call that is about to run, and returns warnings for the user.
 func (s *Spans) Start(ctx context.Context, call Call, ticket Ticket) (warnings []string) {
-	s.Stop(call.ID, false) // in case its end was lost
+	kind := meter.Tool
+	switch {
+	case ticket.Daemon:
+		kind = meter.Daemon
+	case call.Kind == Model, strings.HasPrefix(call.Source, "web_"):
+		kind = meter.Request
+	}
+	measured := s.Meter.Begin(kind) // first, for a host that does not wait
 	began, settings := s.start(ctx, ticket)
 	err := s.Ledger.Update(ledger.Briefly, s.Now(), func(tx *ledger.Tx) {
 		s.enter(tx, call, began)
@@ -40,17 +47,17 @@ func (s *Spans) Start(ctx context.Context, call Call, ticket Ticket) (warnings [
 			warnings = s.modelWarning(tx, settings.Settings)
 		}
 	})
-	kind := meter.Tool
-	switch {
-	case ticket.Daemon:
-		kind = meter.Daemon
-	case call.Kind == Model, strings.HasPrefix(call.Source, "web_"):
-		kind = meter.Request
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.open[call.ID] = &span{s.Meter.Begin(kind), call, began}
+	s.open[call.ID] = &span{measured, call, began}
 	return append(warnings, datasaver.Troubles(err)...)
+}
+
+// Busy reports whether a call is running.
+func (s *Spans) Busy() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.open) > 0
 }
 
 // Wait tells whether a running call is waiting for an approval, which counts for nothing.

@@ -121,7 +121,7 @@ func group(use, short, example string, commands ...*cobra.Command) *cobra.Comman
 	cmd := &cobra.Command{
 		Use: use, Short: short, Example: example,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		RunE: needsCommand,
+		RunE:               needsCommand,
 	}
 	cmd.AddCommand(commands...)
 	return cmd

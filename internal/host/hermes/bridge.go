@@ -69,6 +69,7 @@ type reply struct {
 type bridge struct {
 	tools []*tool.Tool
 	spans *gate.Spans
+	idle  *time.Timer
 
 	mu      sync.Mutex
 	out     *json.Encoder
@@ -80,6 +81,8 @@ func Serve(in io.Reader, out io.Writer, tools []*tool.Tool, saver *datasaver.Sav
 	saver.Meter = meter.New(os.Getppid())
 	b := &bridge{tools: tools, spans: gate.NewSpans(gate.Gate{Saver: saver}), out: json.NewEncoder(out), running: map[int]context.CancelFunc{}}
 	defer b.spans.Close()
+	b.idle = time.AfterFunc(idleAfter, b.rest)
+	defer b.idle.Stop()
 	var requests sync.WaitGroup
 	defer requests.Wait()
 	serving, stop := context.WithCancel(context.Background())
@@ -91,11 +94,11 @@ func Serve(in io.Reader, out io.Writer, tools []*tool.Tool, saver *datasaver.Sav
 		} else if err != nil {
 			return fmt.Errorf("reading the plugin's request: %w", err)
 		}
-		switch {
+		switch b.idle.Reset(idleAfter); {
 		case next.Method == "cancel":
 			b.cancel(next.ID)
 		case next.ID == 0:
-			b.note(next.Method, next.Params)
+			b.note(serving, next.Method, next.Params)
 		default:
 			ctx := b.begin(serving, next.ID)
 			requests.Go(func() {
@@ -124,6 +127,7 @@ func (b *bridge) cancel(id int) {
 
 func (b *bridge) finish(id int, result any, err error) {
 	b.cancel(id)
+	b.idle.Reset(idleAfter)
 	answer := reply{ID: id, Result: result}
 	if err != nil {
 		answer = reply{ID: id, Error: tool.AsRefusal(err)}

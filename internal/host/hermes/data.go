@@ -66,8 +66,10 @@ func (b *bridge) judge(ctx context.Context, p params) gate.Verdict {
 }
 
 // note carries out a request that has no reply.
-func (b *bridge) note(method string, p params) {
+func (b *bridge) note(ctx context.Context, method string, p params) {
 	switch method {
+	case "start":
+		b.spans.Start(ctx, p.asCall(), p.Ticket)
 	case "release":
 		b.spans.Release(p.Call)
 	case "wait":

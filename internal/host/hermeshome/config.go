@@ -24,7 +24,9 @@ type config struct {
 	root yaml.Node
 }
 
-func keysTo(name string) []string { return []string{"plugins", "entries", PluginName, "settings", name} }
+func keysTo(name string) []string {
+	return []string{"plugins", "entries", PluginName, "settings", name}
+}
 
 func readConfig(home string) (*config, error) {
 	c := &config{path: filepath.Join(home, "config.yaml")}

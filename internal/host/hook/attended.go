@@ -10,7 +10,7 @@ import (
 )
 
 // canAsk reports whether the host will put a question to its user, or else refuse.
-// Codex runs a call that a hook asks about.
+// Codex has no such question for a hook.
 func (d dialect) canAsk(e event) bool {
 	switch d.host {
 	case "claude":

@@ -52,10 +52,10 @@ func TestTotal(t *testing.T) {
 	total.Add(forecast.Size{Certainty: forecast.Exact}, nil)
 	total.Omit(errors.New("a gap"))
 	total.DropIfEmpty()
-	want(forecast.Size{Certainty: forecast.Unknown, Notes: []string{"a gap"}})
+	want(forecast.Size{Certainty: forecast.Unknown, Notes: []string{"a gap"}, Failed: true})
 
 	step := forecast.Size{Certainty: forecast.Exact, Files: []forecast.File{{Name: "a", Bytes: 5, ID: "a"}}}
 	total.Add(step, nil)
 	total.Add(step, nil)
-	want(forecast.Size{Certainty: forecast.AtLeast, Files: step.Files, Notes: []string{"a gap"}})
+	want(forecast.Size{Certainty: forecast.AtLeast, Files: step.Files, Notes: []string{"a gap"}, Failed: true})
 }
