@@ -17,11 +17,8 @@ const recentReadings = 200
 // score assesses a check-in from all that is now known of it, and stores it with
 // everything that follows: its alert, its day, and the pet's milestones.
 func (ch change) score(ctx context.Context, pet *puppal.Pet, c *puppal.CheckIn) error {
-	if pet.Since == "" || c.Date < pet.Since {
-		pet.Since = c.Date
-		if err := ch.PutPet(ctx, *pet); err != nil {
-			return err
-		}
+	if err := ch.knownSince(ctx, pet, c.Date); err != nil {
+		return err
 	}
 	if err := ch.confirmMeal(ctx, *pet, c); err != nil {
 		return err
@@ -56,6 +53,22 @@ func (ch change) score(ctx context.Context, pet *puppal.Pet, c *puppal.CheckIn) 
 	}
 	c.Alerted, c.Unlocked = c.Alerted || pushed, append(c.Unlocked, unlocked...)
 	return ch.PutCheckIn(ctx, *c)
+}
+
+// knownSince keeps the date of a pet's first check-in. If that moves back, the days
+// that were its first week may now have a baseline.
+func (ch change) knownSince(ctx context.Context, pet *puppal.Pet, date rules.Date) error {
+	former := pet.Since
+	if former != "" && former <= date {
+		return nil
+	}
+	pet.Since = date
+	if former != "" {
+		if _, err := ch.recount(ctx, *pet, former); err != nil {
+			return err
+		}
+	}
+	return ch.PutPet(ctx, *pet)
 }
 
 func evidence(pet puppal.Pet, c puppal.CheckIn) rules.Evidence {
