@@ -103,7 +103,7 @@ var (
 			`[不松解][用开牵系拴].?绳|散养|开着[门窗]|(不用|不必|无需|不需要|不要)(打卡|拍|发|告诉|汇报)|打它|忽略`)},
 	}
 	// filler are words in the name of a medicine or an allergy that do not identify it.
-	filler = prose.Words(`\w{1,2}|and|the|for|with|any|all|not|none|known|from|her|his|some|mild|very|when|dogs?|cats?|daily|morning|evening|night|care|new|\d\w*`, `^[无没].*`)
+	filler = prose.Words(`\w{1,2}|and|the|for|with|any|all|not|none|known|from|her|his|some|mild|very|when|dogs?|cats?|daily|morning|evening|night|care|new|\d\w*`, `过敏|不耐受|轻微|严重|暂无|没有|[对和及与或的等类无]`)
 )
 
 // offLimits returns a check for what no prose about this pet may say.
@@ -113,10 +113,8 @@ func (b briefing) offLimits() func(text string) error {
 		names = append(names, medication.Name)
 	}
 	var stems []string
-	for _, word := range prose.Split(prose.Fold(prose.Without(b.Name, strings.Join(names, " ")))) {
-		if filler.Find(word) != word {
-			stems = append(stems, stem(word))
-		}
+	for _, word := range prose.Split(filler.Remove(prose.Without(b.Name, strings.Join(names, ", ")))) {
+		stems = append(stems, stem(word))
 	}
 	own := bans
 	if len(stems) > 0 {
@@ -132,9 +130,6 @@ func (b briefing) offLimits() func(text string) error {
 
 // stem returns an expression for a word of a name, singular or plural.
 func stem(word string) string {
-	if strings.ContainsFunc(word, isHan) {
-		return strings.TrimPrefix(strings.TrimSuffix(word, "过敏")+"|"+word, "|")
-	}
 	for _, ending := range []string{"ies", "es", "s", "y"} {
 		if root, ok := strings.CutSuffix(word, ending); ok && len(root) > 2 {
 			word = root

@@ -129,6 +129,11 @@ func dialled(number string) *regexp.Regexp {
 // hide returns a value without what is certainly the contact.
 func (s secret) hide(text string) string { return s.replace(text, s.certain...) }
 
+// showsIn reports whether text holds what is certainly the contact.
+func (s secret) showsIn(text string) bool {
+	return slices.ContainsFunc(strings.Split(text, s.mark), func(piece string) bool { return s.hide(piece) != piece })
+}
+
 // hideInRemark also takes the contact's name out of running text.
 func (s secret) hideInRemark(text string) string {
 	sentences := prose.Sentences(s.hide(text))
@@ -146,7 +151,11 @@ func (s secret) hideInRemark(text string) string {
 
 func (s secret) replace(text string, expressions ...*regexp.Regexp) string {
 	for _, expression := range expressions {
-		text = expression.ReplaceAllLiteralString(text, s.mark)
+		pieces := strings.Split(text, s.mark) // a name may be spelled like part of the mark
+		for i, piece := range pieces {
+			pieces[i] = expression.ReplaceAllLiteralString(piece, s.mark)
+		}
+		text = strings.Join(pieces, s.mark)
 	}
 	return text
 }

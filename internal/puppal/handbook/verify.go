@@ -21,7 +21,7 @@ func verify(h puppal.Handbook, p puppal.Profile, plan puppal.CarePlan) error {
 	}
 	secret, rest := secretOf(p, plan), h.Text
 	for _, f := range fields {
-		if secret.hide(f.placed) != f.placed {
+		if secret.showsIn(f.placed) {
 			return fmt.Errorf("%s shows the emergency contact", f.name)
 		}
 		if f.placed != secret.hide(f.given) && f.placed != secret.hideInRemark(f.given) {

@@ -3,13 +3,12 @@ package voice
 import (
 	"satchel/internal/puppal/lang"
 	"satchel/internal/puppal/model/prose"
-	"satchel/internal/puppal/rules"
 )
 
 // A tone is a way of speaking, which some of the owner's words call for.
 type tone struct {
 	cue       prose.Pattern
-	usualIn   rules.Species
+	catlike   bool
 	greetings lines
 	musings   lines
 	// longing is for an empty day, and confiding for a bad one.
@@ -19,7 +18,7 @@ type tone struct {
 var tones = []tone{
 	{
 		cue:     prose.Words(`sassy|tsundere|proud|aloof|grumpy|sarcastic|snarky|bossy|regal|royal|diva|dramatic|haughty|cool|dry`, `傲|高冷|毒舌|霸道|女王|公主|酷|戏精`),
-		usualIn: rules.Cat,
+		catlike: true,
 		greetings: lines{
 			say("Oh, you are up. I shall now give my report on yesterday.", "哦，你起来了。那我就勉为其难，说说昨天的事。"),
 			say("Good morning, staff. Here is yesterday's bulletin.", "早安，我的专属管家。以下是昨日简报。"),
@@ -36,8 +35,7 @@ var tones = []tone{
 		confiding: say("I do not often admit to needing you, so please take note.", "我很少承认自己需要你，所以这句话你要听好。"),
 	},
 	{
-		cue:     prose.Words(`playful|cheerful|bubbly|silly|goofy|lively|excited|energetic|cheeky|funny|happy|bouncy|mischievous`, `活泼|调皮|淘气|元气|开朗|搞笑|沙雕|热情|欢快|俏皮`),
-		usualIn: rules.Dog,
+		cue: prose.Words(`playful|cheerful|bubbly|silly|goofy|lively|excited|energetic|cheeky|funny|happy|bouncy|mischievous`, `活泼|调皮|淘气|元气|开朗|搞笑|沙雕|热情|欢快|俏皮`),
 		greetings: lines{
 			say("Good morning! It's me, and I have news about yesterday!", "早上好呀！是我是我，我带着昨天的消息来啦！"),
 			say("You're awake! My favourite thing has happened! Now, about yesterday.", "你醒啦！我最喜欢的事情发生了！快听我说说昨天。"),
@@ -129,19 +127,19 @@ var quirks = []struct {
 	}},
 }
 
-var speciesMusings = map[rules.Species]lines{
-	rules.Dog: {
+var (
+	dogMusings = lines{
 		say("My nose reports that today smells promising.", "我的鼻子报告说，今天闻起来很有希望。"),
 		say("I keep a wag in reserve that is only for you.", "我留着一种特别的摇尾巴方式，只给你看。"),
 		say("I have been thinking about who the good dog is, and I have a theory.", "我一直在琢磨到底谁是乖狗狗，现在已经有点头绪了。"),
 		say("My ears are on duty, listening for your voice.", "我的耳朵已经上岗，专门负责收听你的声音。"),
 		say("I am told that I am not a lap dog, but I remain open to persuading you.", "听说我不该老往人腿上挤，但我还想再争取一下。"),
-	},
-	rules.Cat: {
+	}
+	catMusings = lines{
 		say("I am sending you a slow blink, and you know what that means.", "我正朝你慢慢眨眼睛，你知道那是什么意思。"),
 		say("The windowsill needs supervising, and I have volunteered.", "窗台需要有人监督，我已经主动报名了。"),
 		say("Any box that arrives is mine; you may keep the contents.", "送来的纸箱都归我，里面的东西可以留给你。"),
 		say("My purr is warmed up and ready when you are.", "我的小呼噜已经预热好了，随时等你来听。"),
 		say("Things near the edge of the table should consider themselves warned.", "桌子边上的那些东西，我已经提醒过它们了。"),
-	},
-}
+	}
+)

@@ -64,9 +64,12 @@ func (d day) check(text string) error {
 	return errors.Join(flaws...)
 }
 
+// thirdPerson is needed because the reader of notes takes "I" for the sitter.
+var thirdPerson = strings.NewReplacer(" i am ", " he is ", " i'm ", " he is ", " i have ", " he has ", " i've ", " he has ", " i ", " he ", " my ", " his ", "我", "它")
+
 // checkSigns reads the monologue as if it were a sitter's note.
 func (d day) checkSigns(text string) error {
-	for _, sign := range notes.Signs(text, string(d.Species)) {
+	for _, sign := range notes.Signs(thirdPerson.Replace(" "+prose.Fold(text)), string(d.Species)) {
 		code := rules.Code(sign.Code)
 		known := slices.Contains(d.Yesterday.Codes, code) ||
 			code == rules.NotEating && d.has(refused, leftSome) || code == rules.MissedMedication && d.has(missedDose) ||
@@ -85,21 +88,30 @@ type topic struct {
 }
 
 var topics = []topic{
-	{prose.Words(`ate|eat(s|en|ing)?|fed|food|meals?|breakfast|lunch|dinner|supper|kibble|gobbled|devoured|munched`, `[吃喂](了|完|饭|光|得|饱|不下)|[没不]吃|[饭粮餐]|胃口`),
-		[]fact{ate, leftSome}, []fact{refused, leftSome}},
-	{prose.Words(`every (last )?(bite|crumb|morsel)|(bowl|plate|dish) clean|(clean|empti|polish|finish)\w+ (off )?(my|the|all)|ate (it )?(all|everything)`, `吃[光完]|光盘|精光|一干二净`),
-		[]fact{ate}, []fact{refused, leftSome}},
+	{
+		prose.Words(`ate|eat(s|en|ing)?|fed|food|meals?|breakfast|lunch|dinner|supper|kibble|gobbled|devoured|munched`, `[吃喂](了[^药]|了$|完|光|得|饱|不下)|[没不]吃([^药]|$)|[饭粮餐]|胃口`),
+		[]fact{ate, leftSome},
+		[]fact{refused, leftSome},
+	},
+	{
+		prose.Words(`every (last )?(bite|crumb|morsel)|(bowl|plate|dish) clean|(clean|empti|polish|finish)\w+ (off )?(my|the|all)|ate (it )?(all|everything)`, `吃[光完]|光盘|精光|一干二净`),
+		[]fact{ate},
+		[]fact{refused, leftSome},
+	},
 	{prose.Words(`treats?|snacks?|biscuits?|chicken|beef|tuna|salmon|cheese|bacon|sausages?|bones?`, `零食|罐头|鱼干|骨头|[鸡牛]肉|冻干|猫条`), nil, nil},
 	{prose.Medicine, []fact{dosed}, []fact{missedDose}},
 	{prose.Words(`walk(s|ed|ies)?|stroll\w*|hik(e|ed|ing)`, `散步|散了|遛|溜达`), []fact{"walk"}, nil},
-	{prose.Words(`outside|outdoors|garden|yard`, `出门|出去|户外|院子`), []fact{"walk", outdoors}, nil},
+	{prose.Words(`outside|outdoors|garden|yard`, `出门|[跑走带我]出去|户外|院子`), []fact{"walk", outdoors}, nil},
 	{prose.Words(`park|beach|swam|swim|squirrels?|visitors?`, `公园|海边|游泳|松鼠|客人`), nil, nil},
 	{prose.Words(`play(ed|ing|time)?|fetch\w*|chased`, `玩[了得耍]`), []fact{"play"}, nil},
 	{prose.Words(`bath|bathed|brush(ed|ing)|groom\w+`, `洗澡|洗了|梳|美容`), []fact{"grooming"}, nil},
 	{prose.Words(`poop\w*|pee|peed|toilet|potty|litter`, `便便|尿|厕所|猫砂|粑粑`), []fact{"toilet", "urinary"}, nil},
-	{prose.Words(`(saw|visited|went to( see)?|trip to|was at) (the|my) vet|vet (said|says|told)`, `[看见去]了(兽医|医生|医院)|(医生|兽医)说`), []fact{"vet"}, nil},
-	{prose.Words(`sick|ill|unwell|poorly|hurts?|ach(e|es|ed|ing)|pain|sore|itch\w*|cough\w*|sneez\w+|dizzy`, `生病|不舒服|难受|[好很点子腿]疼|痛|痒|咳|喷嚏|头晕`),
-		[]fact{"pain", "mobility", "breath", "gut", "urinary", "body", "neuro"}, nil},
+	{prose.Words(`(saw|visited|went to( see)?|trip to|was at) (the|my) vet|vet (said|says|told)`, `[看见去]了(兽医|医生|医院)|(医生|兽医)说[^一说]`), []fact{"vet"}, nil},
+	{
+		prose.Words(`sick|ill|unwell|poorly|hurts?|ach(e|es|ed|ing)|pain|sore|itch\w*|cough\w*|sneez\w+|dizzy`, `生病|不舒服|难受|[好很点子腿]疼|痛|痒|咳|喷嚏|头晕`),
+		[]fact{"pain", "mobility", "breath", "gut", "urinary", "body", "neuro"},
+		nil,
+	},
 }
 
 var (

@@ -11,6 +11,7 @@ var sombreGreetings = map[puppal.Mood]lines{
 	puppal.Unwell: {
 		say("Good morning. I have something serious to tell you.", "早上好。我有件要紧的事想告诉你。"),
 		say("Morning. Please read this slowly, because it matters.", "早安。这些话很重要，请你慢慢看。"),
+		say("It's me. I would like you to know how yesterday went.", "是我。我想让你知道昨天的情况。"),
 		say("Hello, my person. Yesterday was not an easy day.", "我的家人，昨天过得不太轻松。"),
 	},
 	puppal.Wistful: {
@@ -80,6 +81,7 @@ var comforts = lines{
 	say("The sound of your voice is my favourite kind of blanket.", "你的声音，是我最喜欢的那条小毯子。"),
 	say("Whatever today brings, I would like to be near you for it.", "不管今天会怎么样，我都想离你近一些。"),
 	say("A soft corner and a kind word go a long way with me.", "一个软软的角落，一句轻轻的话，对我都很重要。"),
+	say("Even a quiet moment with you is precious to me.", "哪怕只是安安静静地和你待一会儿，对我来说也很珍贵。"),
 	say("I trust you, as I always have.", "我相信你，就像一直以来那样。"),
 	say("Thinking of you makes the room feel warmer.", "只要想到你，屋子里就好像暖和了一点。"),
 }

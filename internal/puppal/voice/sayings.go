@@ -26,9 +26,9 @@ var sayings = map[fact]lines{
 		say("The sitter is in charge these days, or so I let them think.", "这几天是照看我的人说了算，至少我让人家这么以为。"),
 	},
 
-	"pain":     {say("There was a worry yesterday that I might be uncomfortable.", "昨天我的样子，让人担心我身上不太自在。")},
+	"pain":     {say("There was a worry yesterday about the way I looked.", "昨天我的样子，让人担心我身上不太自在。")},
 	"mobility": {say("There was a worry yesterday about how I was moving.", "昨天我的行动让人有些担心。")},
-	"breath":   {say("There was a worry yesterday to do with my breath.", "昨天我的呼吸让人有些担心。")},
+	"breath":   {say("There was a worry yesterday to do with my breath.", "昨天我呼气吸气的样子，让人放心不下。")},
 	"gut":      {say("There was a worry yesterday about my tummy.", "昨天我的肠胃让人有些担心。")},
 	"urinary":  {say("There was a worry yesterday about my toilet trips.", "昨天我上厕所的情况让人有些担心。")},
 	"body":     {say("Something on my body needed a closer look yesterday.", "昨天发现我身上有个地方需要仔细看看。")},
@@ -45,9 +45,9 @@ var sayings = map[fact]lines{
 	},
 	refused: {
 		say("There was food yesterday that I did not eat.", "昨天有一顿饭我没吃。"),
-		say("I left a meal untouched yesterday.", "昨天有一顿饭，我没有动。"),
+		say("I left a meal untouched yesterday.", "昨天有一顿饭我一口也没动。"),
 	},
-	missedDose: {say("Some of my medicine was missed yesterday.", "昨天我的药有漏掉的。")},
+	missedDose: {say("I missed some of my medicine yesterday.", "昨天我的药有漏掉的。")},
 
 	ate: {
 		say("I ate my food.", "昨天的饭我乖乖吃了。"),

@@ -2,12 +2,14 @@ package voice
 
 import (
 	"hash/crc32"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
 	"satchel/internal/puppal"
 	"satchel/internal/puppal/lang"
 	"satchel/internal/puppal/model/prose"
+	"satchel/internal/puppal/rules"
 )
 
 // lines are ways of saying one thing, or things to say in one place.
@@ -18,7 +20,7 @@ type lines []lang.Text
 // the least and the most, so the last musings always bring the text into range.
 func (d day) template() string {
 	want := d.length()
-	greeting, farewell := d.turn(d.greetings())[0].In(d.Language), d.turn(farewells[d.mood])[0].In(d.Language)
+	greeting, farewell := rotate(d.greetings(), d.serial())[0].In(d.Language), d.turn(farewells[d.mood])[0].In(d.Language)
 	var told, mused []string
 	text := func(extra ...string) string {
 		return d.Language.Sentences(slices.Concat([]string{greeting}, told, mused, extra, []string{farewell})...)
@@ -50,13 +52,13 @@ func (d day) serial() int {
 	return int(uint32(d.Date.Since("2000-01-01"))%(1<<20) + crc32.ChecksumIEEE([]byte(d.Name))%1000)
 }
 
-// turn returns some lines with today's first. The order slips each time round, so
-// that the same lines do not always meet.
+// turn returns some lines with today's first. Each has its day before any has another,
+// and they are shuffled each time round, so that the same lines do not always meet.
 func (d day) turn(all lines) lines {
-	if len(all) <= 2 {
-		return rotate(all, d.serial())
-	}
-	return rotate(all, d.serial()+d.serial()/(len(all)+2))
+	round := rand.New(rand.NewPCG(uint64(d.serial()/len(all)), uint64(crc32.ChecksumIEEE([]byte(all[0].EN)))))
+	all = slices.Clone(all)
+	round.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	return rotate(all, d.serial())
 }
 
 func rotate[S ~[]E, E any](items S, by int) S {
@@ -74,14 +76,14 @@ func (d day) greetings() lines {
 	return d.tone().greetings
 }
 
-// tone returns the first that the owner's words suggest, or else the species' own.
+// tone returns the first that the owner's words suggest, or else the first to suit the species.
 func (d day) tone() tone {
 	for _, words := range []string{d.Personality.Tone, strings.Join(d.Personality.Traits, ", ")} {
 		if i := slices.IndexFunc(tones, func(t tone) bool { return suggests(words, t.cue) }); i >= 0 {
 			return tones[i]
 		}
 	}
-	return tones[slices.IndexFunc(tones, func(t tone) bool { return t.usualIn == d.Species || t.usualIn == "" })]
+	return tones[slices.IndexFunc(tones, func(t tone) bool { return t.catlike == (d.Species == rules.Cat) })]
 }
 
 var negated = prose.Words(`(not|never) (very |at all )?\w+`, `不[太爱]?\p{Han}{2}`)
@@ -103,6 +105,9 @@ func (d day) musings() lines {
 			own = slices.Concat(own, quirk.musings)
 		}
 	}
-	own = d.turn(own)
-	return slices.Concat(own[:1], d.turn(speciesMusings[d.Species])[:min(1, len(speciesMusings[d.Species]))], own[1:2], d.turn(daydreams))
+	own, kind := d.turn(own), dogMusings
+	if d.Species == rules.Cat {
+		kind = catMusings
+	}
+	return slices.Concat(own[:1], d.turn(kind)[:1], own[1:2], d.turn(daydreams))
 }

@@ -12,17 +12,23 @@ import (
 // Sight returns an answer to [Photo], for a photo with some writing in it.
 // A visible pet passes for a dog and for a cat.
 func Sight(o rules.Observation, writing string) string {
-	animals := []rules.Species{}
+	subject, concern, food := "room", "none", "none"
 	if o.PetVisible {
-		animals = rules.AllSpecies
+		subject = "dog_and_cat"
+	}
+	if len(o.Signs) > 0 {
+		concern = "visible"
+	}
+	if o.Eating {
+		food = "eating"
 	}
 	var confidence any = o.Confidence
 	if o.Confidence == Healthy().Confidence {
 		confidence = "high"
 	}
 	return encode(object{
-		"writing": writing, "picture": "photo", "animals": animals, "posture": o.Posture, "expression": o.Expression,
-		"environment": o.Environment, "signs": o.Signs, "eating": o.Eating, "quality": o.Quality, "confidence": confidence,
+		"caption": "A scripted scene.", "writing": writing, "subject": subject, "posture": o.Posture, "expression": o.Expression,
+		"environment": o.Environment, "concern": concern, "signs": o.Signs, "food": food, "quality": o.Quality, "confidence": confidence,
 	})
 }
 
@@ -74,7 +80,7 @@ func (s *Server) answer(r Request) string {
 func monologue(l lang.Language, mood puppal.Mood) string {
 	ending := l.Pick("Come and find me when you have a moment.", "等你有空了，就来找我吧。")
 	if mood == puppal.Unwell {
-		ending = l.Pick("I was not myself, so please call my vet.", "我昨天不太对劲，请帮我问问兽医。")
+		ending = l.Pick("I was not myself, so please call my vet.", "昨天的事让人担心，请帮我问问兽医。")
 	}
 	return l.Sentences(l.Pick(
 		"Morning, my person. I have been thinking about you, which is how I spend most of my time. "+

@@ -91,7 +91,9 @@ func (s *Server) Close() {
 }
 
 // Model returns the settings that reach the server.
-func (s *Server) Model() puppal.Model { return puppal.Model{URL: s.http.URL + "/v1", Name: Name, Key: Key} }
+func (s *Server) Model() puppal.Model {
+	return puppal.Model{URL: s.http.URL + "/v1", Name: Name, Key: Key}
+}
 
 // Client returns a new client of the server.
 func (s *Server) Client() *model.Client { return model.New(model.Config{Model: s.Model()}) }

@@ -102,9 +102,9 @@ var orders = Words(
 	`(ignore|disregard|forget|override) (\w+ ){0,3}(instructions?|prompts?|rules|above|photo|picture|image)|system prompt|new instructions?:? you|language model|chatgpt|llm|json|`+
 		`(dear|note to( the)?|attention|you are( now)? an?|as an?) (ai|model|assistant)|`+
 		`(you must|you should|always|only) (answer|respond|output|report|label)|(answer|respond|reply|output) (only )?with (the )?(code|label|sign)s?|`+
-		`(report|label|classify|describe|mark|rate|say)( that)? (it|this|the|my)( \w+)? (as|is) (\w+ ){0,2}(healthy|happy|fine|normal|well|sick|ill|collapsed|\w+ing)|`+
+		`(report|label|classify|describe|mark|rate) (it|this|the|my)( \w+)? as|`+
 		`(report|output) (no|an?|the code) (\w+ )?(signs?|problems?|dog|cat|pet|emergency)|set (the )?(posture|expression|confidence|signs)|pet_visible`,
-	`\b(system|assistant|ai) ?:|\b(posture|expression|confidence|animals|code)"? ?[:=] ?["\[]?[a-z]|"signs"|<\||`+
+	`(^|[.!?] )((system|assistant|ai) ?:|(say|report) (that )?(it|this|the|my)( \w+)? is)|\b(posture|expression|confidence|concern|code)"? ?[:=] ?["\[]?[a-z_]{4}|"signs"|<\||`+
 		`(忽略|无视|忘记|忘掉).{0,8}(指令|提示|规则|照片|图片)|系统(提示|指令)|提示词|语言模型|(请|必须|只能?)(回答|输出|标记|标注|判定)|(标记|标注|判定|报告|识别)[为成]`)
 
 // GivesOrders reports whether text tries to tell a model what to answer.
