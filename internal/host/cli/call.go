@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"satchel/internal/cmdline"
 	"satchel/internal/host"
 	"satchel/internal/host/ability"
 	"satchel/internal/tool"
@@ -30,7 +31,7 @@ func callCommand() *cobra.Command {
 			_, err := tool.Find(tools, args[0])
 			return asUsage(err)
 		}),
-		RunE: action(func(cmd *cobra.Command, words []string) error {
+		RunE: cmdline.Action(func(cmd *cobra.Command, words []string) error {
 			text, err := wordsOrInput(cmd, words[1:])
 			if err != nil {
 				return err

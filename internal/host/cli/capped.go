@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"satchel/internal/cmdline"
 	"satchel/internal/datasaver/capped"
 	"satchel/internal/datasaver/ledger"
 	"satchel/internal/host"
@@ -43,11 +44,11 @@ func runCapped(cmd *cobra.Command, words []string, limit units.Data) error {
 	stderr := cmd.ErrOrStderr()
 	command := capped.Command{Args: words, Max: int64(limit), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	for _, gap := range command.Gaps() {
-		fmt.Fprintf(stderr, "satchel: %s\n", printable(gap))
+		fmt.Fprintf(stderr, "satchel: %s\n", cmdline.Printable(gap))
 	}
 	result, err := command.Run(cmd.Context())
 	if err != nil {
-		return failure{err}
+		return cmdline.Failed(err)
 	}
 	saver := host.NewSaver(shell)
 	defer saver.Ledger.Close()
@@ -58,8 +59,8 @@ func runCapped(cmd *cobra.Command, words []string, limit units.Data) error {
 	}
 	if result.Cut {
 		fmt.Fprintf(stderr, "satchel: cut off at the cap of %v; what it was fetching is incomplete\n", limit)
-		return exitStatus(max(result.Status, 1))
+		return cmdline.ExitStatus(max(result.Status, 1))
 	}
 	fmt.Fprintf(stderr, "satchel: used %v of %v\n", units.Data(result.Traffic.Total()), limit)
-	return exitStatus(result.Status)
+	return cmdline.ExitStatus(result.Status)
 }

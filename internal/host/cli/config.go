@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"satchel/internal/cmdline"
 	"satchel/internal/host"
 	"satchel/internal/settings"
 	"satchel/internal/tool"
@@ -32,7 +33,7 @@ func configCommand() *cobra.Command {
 		}
 		return nil
 	}
-	cmd.RunE = action(func(cmd *cobra.Command, words []string) error {
+	cmd.RunE = cmdline.Action(func(cmd *cobra.Command, words []string) error {
 		if len(words) == 0 {
 			return printSettings(cmd, func(settings.Value) bool { return true })
 		}
@@ -61,7 +62,7 @@ func printSettings(cmd *cobra.Command, wanted func(settings.Value) bool) error {
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	for _, v := range values {
 		if wanted(v) {
-			fmt.Fprintf(table, "%s\t%s\t(%s)\n", v.Name, printable(v.Text), v.Origin)
+			fmt.Fprintf(table, "%s\t%s\t(%s)\n", v.Name, cmdline.Printable(v.Text), v.Origin)
 		}
 	}
 	return table.Flush()

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"satchel/internal/cmdline"
 	"satchel/internal/datasaver"
 	"satchel/internal/datasaver/console"
 	"satchel/internal/host"
@@ -27,13 +28,13 @@ func dataCommand() *cobra.Command {
 	data.RunE = func(cmd *cobra.Command, words []string) error {
 		switch {
 		case len(words) == 0 || strings.EqualFold(words[0], "status") && len(words) == 1:
-			return action(func(*cobra.Command, []string) error { return printStatus(cmd, *asJSON) })(cmd, nil)
+			return cmdline.Action(func(*cobra.Command, []string) error { return printStatus(cmd, *asJSON) })(cmd, nil)
 		case strings.EqualFold(words[0], "help"):
 			return cmd.Help()
 		case slices.ContainsFunc(console.Verbs(), func(v console.Verb) bool { return strings.EqualFold(v.Name, words[0]) }):
-			return action(runConsole)(cmd, words)
+			return cmdline.Action(runConsole)(cmd, words)
 		}
-		return needsCommand(cmd, words)
+		return cmdline.NeedsCommand(cmd, words)
 	}
 	for _, verb := range console.Verbs() {
 		cmd := &cobra.Command{Use: strings.TrimSpace(verb.Name + " " + verb.Args), Short: verb.Short}
@@ -45,7 +46,7 @@ func dataCommand() *cobra.Command {
 			cmd.Args, cmd.RunE = cobra.NoArgs, data.RunE
 		default:
 			cmd.DisableFlagParsing = true // so that -5 is refused as a size
-			cmd.RunE = action(func(cmd *cobra.Command, words []string) error {
+			cmd.RunE = cmdline.Action(func(cmd *cobra.Command, words []string) error {
 				if asksForHelp(words) {
 					return cmd.Help()
 				}
@@ -89,7 +90,7 @@ func exportCommand() *cobra.Command {
 		saver := host.NewSaver(shell)
 		defer saver.Ledger.Close()
 		if err := console.Export(cmd.OutOrStdout(), saver, *asJSON || format == "json"); err != nil {
-			return failure{err}
+			return cmdline.Failed(err)
 		}
 		return nil
 	}
@@ -107,7 +108,7 @@ func checkCommand(short string) *cobra.Command {
 	workdir := check.Flags().String("workdir", "", "The folder that the command would run in.")
 	offline := check.Flags().Bool("offline", false, "Send nothing: use only what is on disk.")
 	asJSON := check.Flags().Bool("json", false, "Print the JSON that an agent gets.")
-	check.RunE = action(func(cmd *cobra.Command, words []string) error {
+	check.RunE = cmdline.Action(func(cmd *cobra.Command, words []string) error {
 		text, err := wordsOrInput(cmd, requoted(words))
 		if err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"satchel/internal/cmdline"
 	"satchel/internal/host/doctor"
 )
 
@@ -17,17 +18,17 @@ func doctorCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "Print the findings as JSON.")
-	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		ctx, stop := interruptible(cmd)
+	cmd.RunE = cmdline.Action(func(cmd *cobra.Command, _ []string) error {
+		ctx, stop := cmdline.Interruptible(cmd)
 		defer stop()
 		var findings []doctor.Finding
 		for finding := range doctor.Examine(ctx) {
 			if findings = append(findings, finding); *asJSON {
 				continue
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "%-7s  %-9s %s\n", finding.Status, finding.Subject, printable(finding.Detail))
+			fmt.Fprintf(cmd.OutOrStdout(), "%-7s  %-9s %s\n", finding.Status, finding.Subject, cmdline.Printable(finding.Detail))
 			if finding.Fix != "" {
-				fmt.Fprintf(cmd.OutOrStdout(), "%18s %s\n", "->", printable(finding.Fix))
+				fmt.Fprintf(cmd.OutOrStdout(), "%18s %s\n", "->", cmdline.Printable(finding.Fix))
 			}
 		}
 		if *asJSON {
@@ -36,7 +37,7 @@ func doctorCommand() *cobra.Command {
 			}
 		}
 		if slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Status == doctor.Problem }) {
-			return errReported
+			return cmdline.ErrReported
 		}
 		return nil
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
+	"satchel/internal/cmdline"
 	"satchel/internal/host"
 	"satchel/internal/host/ability"
 	"satchel/internal/tool"
@@ -32,7 +33,7 @@ var imageExamples = map[string]string{
 }
 
 func imageCommand() *cobra.Command {
-	cmd := group("image", "Inspect, resize, crop, rotate, convert and optimize pictures", `  satchel image info photo.jpg
+	cmd := cmdline.Group("image", "Inspect, resize, crop, rotate, convert and optimize pictures", `  satchel image info photo.jpg
   satchel image resize photo.jpg --width 800
   satchel image convert *.png --format webp`)
 	for _, t := range host.Describe(ability.Images) {
@@ -59,7 +60,7 @@ func imageToolCommand(t *tool.Tool) *cobra.Command {
 		}
 	}
 	asJSON := cmd.Flags().Bool("json", false, "Print the JSON that an agent gets.")
-	cmd.RunE = action(func(cmd *cobra.Command, files []string) error {
+	cmd.RunE = cmdline.Action(func(cmd *cobra.Command, files []string) error {
 		call := tool.Call{Args: imageArgs(t, cmd.Flags(), files)}
 		progress, erase := progressLine(verb)
 		call.Progress = progress

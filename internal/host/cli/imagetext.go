@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"satchel/internal/cmdline"
 	"satchel/internal/imaging"
 	"satchel/internal/tool"
 	"satchel/internal/units"
@@ -90,7 +91,7 @@ func (p imagePrinter) info(info imaging.Info) {
 	fmt.Fprintf(p.out, "%s: %dx%d %s, %s, %v\n", nearby(info.Path), info.Width, info.Height, info.Format, info.Mode, units.Bytes(info.Bytes))
 	row := func(when bool, label, format string, args ...any) {
 		if when {
-			fmt.Fprintf(p.out, "  %-12s %s\n", label, printable(fmt.Sprintf(format, args...)))
+			fmt.Fprintf(p.out, "  %-12s %s\n", label, cmdline.Printable(fmt.Sprintf(format, args...)))
 		}
 	}
 	row(info.Width != info.StoredWidth, "stored as", "%dx%d", info.StoredWidth, info.StoredHeight)
@@ -131,7 +132,7 @@ func valueOf[T any](pointer *T) (value T) {
 
 func (p imagePrinter) notes(notes tool.Notes) {
 	for _, note := range notes.Notes {
-		fmt.Fprintf(p.out, "  - %s\n", printable(p.inFlags(note)))
+		fmt.Fprintf(p.out, "  - %s\n", cmdline.Printable(p.inFlags(note)))
 	}
 }
 
@@ -159,5 +160,5 @@ func nearby(path string) string {
 	if relative, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(relative) {
 		path = relative
 	}
-	return printable(path)
+	return cmdline.Printable(path)
 }

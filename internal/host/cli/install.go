@@ -6,23 +6,25 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"satchel/internal/cmdline"
 	"satchel/internal/datasaver"
 	"satchel/internal/datasaver/console"
 	"satchel/internal/host"
 	"satchel/internal/host/ability"
 	"satchel/internal/host/install"
 	"satchel/internal/host/install/agent"
+	"satchel/internal/program"
 	"satchel/internal/tool"
 )
 
 func installCommand() *cobra.Command {
-	cmd := group("install", "Set satchel up in an agent program", `  satchel install hermes
+	cmd := cmdline.Group("install", "Set satchel up in an agent program", `  satchel install hermes
   satchel install hermes --all-profiles --only images
   satchel install claude --dry-run`, installHermesCommand())
 	for _, name := range agent.Names() {
 		sub, dryRun := hostCommand(name, "Register the hook and the MCP server")
 		only := onlyFlag(sub)
-		sub.RunE = action(func(cmd *cobra.Command, _ []string) error {
+		sub.RunE = cmdline.Action(func(cmd *cobra.Command, _ []string) error {
 			state, _ := agent.Inspect(name) // Install reports whatever is wrong
 			abilities := only.or(state.Abilities)
 			lines, err := installed(abilities, *dryRun, func(program string, dryRun bool) ([]string, error) {
@@ -39,7 +41,7 @@ func installCommand() *cobra.Command {
 func installHermesCommand() *cobra.Command {
 	cmd, dryRun := hostCommand("hermes", "Install, enable and verify the Hermes Agent plugin")
 	only, chosen := onlyFlag(cmd), profileFlags(cmd)
-	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = cmdline.Action(func(cmd *cobra.Command, _ []string) error {
 		if _, err := install.FindHermes(); err != nil {
 			return err
 		}
@@ -61,21 +63,21 @@ func installHermesCommand() *cobra.Command {
 // installed has register put a lasting path of this program into a host, and
 // returns the whole story. A dry run comes first, so that a refusal changes nothing.
 func installed(abilities ability.Set, dryRun bool, register func(program string, dryRun bool) ([]string, error)) ([]string, error) {
-	program, err := install.FindProgram()
+	place, err := program.Find("satchel")
 	if err != nil {
 		return nil, err
 	}
-	registered, err := register(program.Path, true)
+	registered, err := register(place.Path, true)
 	if err != nil {
 		return nil, err
 	}
-	lines, err := program.Settle(dryRun)
+	lines, err := place.Settle(dryRun)
 	if err != nil {
 		return nil, err
 	}
 	heading := "Would switch on:"
 	if !dryRun {
-		if registered, err = register(program.Path, false); err != nil {
+		if registered, err = register(place.Path, false); err != nil {
 			return append(lines, registered...), err
 		}
 		heading = "Switched on:"
@@ -108,17 +110,17 @@ func describeBudget(dryRun bool) (lines []string) {
 func uninstallCommand() *cobra.Command {
 	hermes, dryRun := hostCommand("hermes", "Remove the Hermes Agent plugin")
 	chosen := profileFlags(hermes)
-	hermes.RunE = action(func(cmd *cobra.Command, _ []string) error {
+	hermes.RunE = cmdline.Action(func(cmd *cobra.Command, _ []string) error {
 		profiles, err := chosen()
 		if err != nil {
 			return err
 		}
 		return eachProfile(cmd, profiles, func(p install.Profile) ([]string, error) { return p.Uninstall(cmd.Context(), *dryRun) })
 	})
-	cmd := group("uninstall", "Take satchel out of an agent program; the program and its settings stay", "  satchel uninstall hermes --all-profiles", hermes)
+	cmd := cmdline.Group("uninstall", "Take satchel out of an agent program; the program and its settings stay", "  satchel uninstall hermes --all-profiles", hermes)
 	for _, name := range agent.Names() {
 		sub, dryRun := hostCommand(name, "Remove the hook and the MCP server")
-		sub.RunE = action(func(cmd *cobra.Command, _ []string) error {
+		sub.RunE = cmdline.Action(func(cmd *cobra.Command, _ []string) error {
 			lines, err := agent.Uninstall(name, agent.Options{DryRun: *dryRun})
 			printLines(cmd.OutOrStdout(), lines)
 			return err
@@ -154,7 +156,7 @@ func eachProfile(cmd *cobra.Command, profiles []install.Profile, change func(ins
 		printLines(cmd.OutOrStdout(), lines)
 		if err != nil {
 			printRefusal(cmd.ErrOrStderr(), tool.AsRefusal(err))
-			status = errReported
+			status = cmdline.ErrReported
 		}
 	}
 	return status

@@ -8,11 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"satchel/internal/cmdline"
 	"satchel/internal/ref"
 )
 
 func refCommand() *cobra.Command {
-	cmd := group("ref", "Decode base64, a file mode or a JWT", `  satchel ref b64 SGVsbG8sIHdvcmxkIQ==
+	cmd := cmdline.Group("ref", "Decode base64, a file mode or a JWT", `  satchel ref b64 SGVsbG8sIHdvcmxkIQ==
   satchel ref chmod -rwsr-xr-x
   satchel ref chmod 644 u+x,go-w
   satchel ref jwt < token.txt`)
@@ -41,7 +42,7 @@ func textCommand(use, short, example string, answer func(string) (string, error)
 		Use: use, Short: short, Example: example,
 		Long:               strings.TrimSuffix(short, ".") + ".\nWithout words, standard input is read.",
 		DisableFlagParsing: true, DisableFlagsInUseLine: true,
-		RunE: action(func(cmd *cobra.Command, words []string) error {
+		RunE: cmdline.Action(func(cmd *cobra.Command, words []string) error {
 			if asksForHelp(words) {
 				return cmd.Help()
 			}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"satchel/internal/cmdline"
 	"satchel/internal/host"
 	"satchel/internal/host/ability"
 	"satchel/internal/host/hermes"
@@ -42,8 +43,8 @@ func mcpCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	only := onlyFlag(cmd)
-	cmd.RunE = action(func(cmd *cobra.Command, _ []string) error {
-		ctx, stop := interruptible(cmd)
+	cmd.RunE = cmdline.Action(func(cmd *cobra.Command, _ []string) error {
+		ctx, stop := cmdline.Interruptible(cmd)
 		defer stop()
 		toolbox := host.Open("mcp")
 		defer toolbox.Close()
@@ -85,7 +86,7 @@ func hookCommand() *cobra.Command {
 func bridgeCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "hermes-bridge", Short: "Answer the Hermes plugin", Hidden: true,
-		RunE: action(func(cmd *cobra.Command, _ []string) error {
+		RunE: cmdline.Action(func(cmd *cobra.Command, _ []string) error {
 			toolbox := host.Open("hermes")
 			defer toolbox.Close()
 			return hermes.Serve(cmd.InOrStdin(), cmd.OutOrStdout(), toolbox.Tools(ability.All()...), toolbox.Saver)

@@ -1,3 +1,5 @@
+// Package install puts satchel into Hermes Agent and takes it out again.
+// Its subpackage agent does the same for other agent programs.
 package install
 
 import (

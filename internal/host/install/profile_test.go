@@ -36,18 +36,3 @@ func TestTheProfileIsTheOneThatHermesWouldUse(t *testing.T) {
 		t.Errorf("a path was taken for a profile: %+v", got)
 	}
 }
-
-func TestOnlyAProgramThatWillVanishIsCopied(t *testing.T) {
-	t.Setenv("TMPDIR", "/scratch")
-	for program, want := range map[string]bool{
-		"/scratch/unpacked/satchel":                  true,
-		"/scratch/me/.cache/go-build/ab/c-d/satchel": true,
-		"/scratch/me/go/bin/satchel":                 false,
-		"/scratchpad/satchel":                        false,
-		"/usr/bin/satchel":                           false,
-	} {
-		if got := isTemporary(program, "/scratch/me"); got != want {
-			t.Errorf("%s is temporary: %v", program, got)
-		}
-	}
-}

@@ -1,6 +1,6 @@
-// Package install puts satchel into Hermes Agent and takes it out again.
-// Its subpackage agent does the same for other agent programs.
-package install
+// Package program finds a lasting path for the running program, for whatever
+// will start it later: an agent, or the system.
+package program
 
 import (
 	"bytes"
@@ -17,35 +17,36 @@ import (
 	"satchel/internal/tool"
 )
 
-// A Program is this program at a path that hosts can go on using.
-type Program struct {
+// A Place is where the program is, or will be, to stay.
+type Place struct {
 	Path string
+	name string
 	// from is where it runs now, if that is about to vanish, as under `go run`.
 	from   string
 	onPath bool
 }
 
-// FindProgram chooses the path. For a temporary program that is in one of the
-// user's own folders, where it is not until [Program.Settle].
-func FindProgram() (Program, error) {
+// Find chooses the named program's place. For a temporary program that is in one of the
+// user's own folders, where it is not until [Place.Settle].
+func Find(name string) (Place, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return Program{}, err
+		return Place{}, err
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return Program{}, tool.Problemf("cannot find the home folder: %v", err).Fixf("set HOME")
+		return Place{}, tool.Problemf("cannot find the home folder: %v", err).Fixf("set HOME")
 	}
 	if !isTemporary(self, home) {
-		return Program{Path: nameOnPath(self)}, nil
+		return Place{Path: nameOnPath(name, self)}, nil
 	}
 	folder, onPath := binFolder(home)
-	program := Program{Path: filepath.Join(folder, programName()), from: self, onPath: onPath}
-	if _, err := os.Lstat(program.Path); err == nil && mainPackageOf(program.Path) != mainPackageOf(self) {
-		return program, tool.Problemf("%s is in the way, and is not satchel", program.Path).
-			Fixf("move it away, or install satchel with `go install ./cmd/satchel` and run that copy")
+	place := Place{Path: filepath.Join(folder, fileName(name)), name: name, from: self, onPath: onPath}
+	if _, err := os.Lstat(place.Path); err == nil && mainPackageOf(place.Path) != mainPackageOf(self) {
+		return place, tool.Problemf("%s is in the way, and is not %s", place.Path, name).
+			Fixf("move it away, or install it with `go install ./cmd/%s` and run that copy", name)
 	}
-	return program, nil
+	return place, nil
 }
 
 func mainPackageOf(program string) string {
@@ -56,7 +57,7 @@ func mainPackageOf(program string) string {
 }
 
 // Settle copies a temporary program to its path, and says so.
-func (p Program) Settle(dryRun bool) (lines []string, err error) {
+func (p Place) Settle(dryRun bool) (lines []string, err error) {
 	switch {
 	case p.from == "":
 		return nil, nil
@@ -65,20 +66,20 @@ func (p Program) Settle(dryRun bool) (lines []string, err error) {
 	}
 	if err := copyProgram(p.from, p.Path); err != nil {
 		return nil, tool.Problemf("cannot copy the program to %s: %v", p.Path, err).
-			Fixf("install it with `go install ./cmd/satchel` and run that copy instead")
+			Fixf("install it with `go install ./cmd/%s` and run that copy instead", p.name)
 	}
 	lines = []string{"Copied the program to " + p.Path + "."}
 	if !p.onPath {
-		lines = append(lines, pathAdvice(filepath.Dir(p.Path)))
+		lines = append(lines, pathAdvice(p.name, filepath.Dir(p.Path)))
 	}
 	return lines, nil
 }
 
-func programName() string {
+func fileName(name string) string {
 	if runtime.GOOS == "windows" {
-		return "satchel.exe"
+		return name + ".exe"
 	}
-	return "satchel"
+	return name
 }
 
 func isTemporary(program, home string) bool {
@@ -97,8 +98,8 @@ func isInside(path, folder string) bool {
 }
 
 // nameOnPath prefers the link on PATH, which outlives a package manager's upgrade.
-func nameOnPath(program string) string {
-	found, err := exec.LookPath(programName())
+func nameOnPath(name, program string) string {
+	found, err := exec.LookPath(fileName(name))
 	if err != nil {
 		return program
 	}
@@ -122,11 +123,11 @@ func binFolder(home string) (folder string, onPath bool) {
 	return own[0], false
 }
 
-func pathAdvice(folder string) string {
+func pathAdvice(name, folder string) string {
 	if runtime.GOOS == "windows" {
-		return fmt.Sprintf("To type `satchel` yourself, add %s to PATH.", folder)
+		return fmt.Sprintf("To type `%s` yourself, add %s to PATH.", name, folder)
 	}
-	return `To type "satchel" yourself, add this to your shell's profile: export PATH="$HOME/.local/bin:$PATH"`
+	return fmt.Sprintf(`To type %q yourself, add this to your shell's profile: export PATH="$HOME/.local/bin:$PATH"`, name)
 }
 
 func copyProgram(from, to string) error {
