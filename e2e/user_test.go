@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,6 +21,8 @@ type user struct {
 	*testing.T
 	home string
 	env  []string
+	// through, if set, is a command that is given each of the user's commands to run.
+	through []string
 }
 
 func newUser(t *testing.T) *user {
@@ -57,7 +60,8 @@ func (u *user) command(program string, args ...string) *exec.Cmd {
 	if !filepath.IsAbs(program) {
 		program = u.path("bin/" + program)
 	}
-	cmd := exec.CommandContext(u.Context(), program, args...)
+	line := slices.Concat(u.through, []string{program}, args)
+	cmd := exec.CommandContext(u.Context(), line[0], line[1:]...)
 	cmd.Dir, cmd.Env = u.home, u.env
 	return cmd
 }

@@ -71,8 +71,26 @@ func Python(tb testing.TB, script string, args ...string) []byte {
 
 // Repo returns the path of a file of this repository.
 func Repo(name string) string {
-	_, self, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(self), "..", "..", filepath.FromSlash(name))
+	root := startDir
+	for !Exists(filepath.Join(root, "go.mod")) && root != filepath.Dir(root) {
+		root = filepath.Dir(root)
+	}
+	return filepath.Join(root, filepath.FromSlash(name))
+}
+
+// startDir is the folder of the package under test, even after a test has left it.
+var startDir, _ = os.Getwd()
+
+// Released returns the path of a file that scripts/release has built.
+func Released(tb testing.TB, name string) string {
+	tb.Helper()
+	if !Exists(Repo("dist/SHA256SUMS")) {
+		if os.Getenv("CI") == "true" {
+			tb.Fatal("scripts/release has not run")
+		}
+		tb.Skip("needs the files that scripts/release builds")
+	}
+	return Repo("dist/" + name)
 }
 
 // Corpus returns the path of a public test image, or of their folder if name is

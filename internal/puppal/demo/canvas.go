@@ -30,7 +30,9 @@ func newCanvas() canvas {
 }
 
 // at returns the same canvas with its origin moved.
-func (c canvas) at(x, y float64) canvas { return canvas{c.image, point{c.origin.x + x, c.origin.y + y}} }
+func (c canvas) at(x, y float64) canvas {
+	return canvas{c.image, point{c.origin.x + x, c.origin.y + y}}
+}
 
 func (c canvas) polygon(p paint, corners ...point) {
 	var box image.Rectangle
