@@ -21,5 +21,6 @@ func Main() int {
 		serveCommands(), accountCommands(), backupCommands(), hermesCommands(), serviceCommands(), rulesCommands(),
 	)...)
 	root.AddCommand(mcpCommand())
+	fileFlags(root)
 	return cmdline.Main(root)
 }

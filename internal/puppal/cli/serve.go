@@ -35,19 +35,7 @@ func serveCommand() *cobra.Command {
   puppal serve --public-url https://pets.example.com`,
 	}
 	storage := storageFlags(cmd)
-	var long strings.Builder
-	long.WriteString(cmd.Short + ". It needs no configuration.\n\nVariables that have no flag:")
-	for _, s := range server.Settings() {
-		switch help := s.Help + " (" + s.Variable + ")"; {
-		case s.Flag == "":
-			fmt.Fprintf(&long, "\n  %-22s %s", s.Variable, s.Help)
-		case s.Switch:
-			cmd.Flags().Bool(s.Flag, false, help)
-		default:
-			cmd.Flags().String(s.Flag, "", help)
-		}
-	}
-	cmd.Long = long.String()
+	cmd.Long = cmd.Short + ". It needs no configuration.\n\nVariables that have no flag:" + settingFlags(cmd)
 	cmd.RunE = cmdline.Action(func(cmd *cobra.Command, _ []string) error {
 		config, err := serveConfig(cmd, storage())
 		if err != nil {
@@ -59,6 +47,22 @@ func serveCommand() *cobra.Command {
 		return server.Serve(ctx, config, newLog(cmd.ErrOrStderr(), config), func(g server.Greeting) { greet(cmd.OutOrStdout(), config, g) })
 	})
 	return cmd
+}
+
+// settingFlags adds the flags of the service's settings, and returns the help for those that have none.
+func settingFlags(cmd *cobra.Command) string {
+	var variables strings.Builder
+	for _, s := range server.Settings() {
+		switch help := s.Help + " (" + s.Variable + ")"; {
+		case s.Flag == "":
+			fmt.Fprintf(&variables, "\n  %-22s %s", s.Variable, s.Help)
+		case s.Switch:
+			cmd.Flags().Bool(s.Flag, false, help)
+		default:
+			cmd.Flags().String(s.Flag, "", help)
+		}
+	}
+	return variables.String()
 }
 
 func serveConfig(cmd *cobra.Command, storage server.Storage) (server.Config, error) {
