@@ -8,6 +8,7 @@ import (
 
 	"satchel/internal/puppal"
 	"satchel/internal/puppal/secret"
+	"satchel/internal/puppal/skills"
 )
 
 // RepeatWindow is how long a check-in with neither a key nor a timestamp is taken for a
@@ -39,15 +40,19 @@ func (a *arrival) recognise(ctx context.Context, r CheckInRequest, source Source
 	return err
 }
 
-// recogniseKey refuses a key that is reused for other words, which would otherwise be lost in silence.
+// recogniseKey refuses a key that is reused for other words or another photo, which would otherwise be lost in silence.
 func (a *arrival) recogniseKey(ctx context.Context, key string) error {
 	var check puppal.Checker
 	if check.Line("Idempotency-Key", &key, puppal.MaxLine); check.Err != nil {
 		return check.Err
 	}
 	a.sub.Key = key
-	if err := a.find(ctx, key); err != nil || a.stored == nil || a.stored.Note == a.sub.Note && a.stored.Urgent == a.sub.Urgent {
+	if err := a.find(ctx, key); err != nil || a.stored == nil {
 		return err
+	}
+	c, sub := *a.stored, a.sub
+	if c.Note == sub.Note && c.Urgent == sub.Urgent && (len(sub.Photo) == 0 || skills.LacksPhoto(c) || c.Photo.Upload == secret.Digest(sub.Photo)) {
+		return nil
 	}
 	return puppal.Conflict.Refuse("Idempotency-Key", "This key was used for a different check-in. Give each check-in a key of its own.",
 		"该键已用于另一次打卡。请为每次打卡使用不同的键。")

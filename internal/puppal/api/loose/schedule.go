@@ -15,10 +15,16 @@ import (
 
 var (
 	clockSeparator = regexp.MustCompile(`(?i)[,;&/，、；和]|\band\b`)
-	countOrAmount  = regexp.MustCompile(`^(?:\d\d?|\d\.\d+)$`) // "times": 2 is not two o'clock
-	meantAsClock   = regexp.MustCompile(`^\d\d?:\d\d$`)
-	notDaily       = regexp.MustCompile(`(?i)other day|second day|alternate|week|month|fortnight|year|as needed|if needed|\bprn\b|` +
-		`every \d+ days|every (48|72) ?h|(mon|tues|wednes|thurs|fri|satur|sun)day|\b(mon|tue|wed|thu|fri|sat|sun)\b|隔|周|星期|月|必要|需要|每\S{1,2}天`)
+	// "times": 2 is not two o'clock, nor is "schedule": "12h" noon.
+	countOrInterval = regexp.MustCompile(`(?i)^(?:\d\d? ?h?|\d\.\d+)$`)
+	meantAsClock    = regexp.MustCompile(`^\d\d?:\d\d$`)
+
+	howOften = regexp.MustCompile(`frequency|interval|repeat|every|days|week|month|needed|^prn$|^day$`) // of a key
+	everyDay = regexp.MustCompile(`(?i)daily|(a|per|each|every|/) ?day|morning|evening|night|\b[sbtq]id\b|(every |q)(4|6|8|12|24) ?h|[每一][天日]`)
+	someDays = regexp.MustCompile(`(?i)other|second|third|alternate|except|week|month|fortnight|year|need|\bprn\b|every \w+ days|` +
+		`(mon|tues|wednes|thurs|fri|satur|sun)day|\b(mon|tue|wed|thu|fri|sat|sun)\b|隔|周|星期|月|必要|需要|每\S{1,2}天`)
+	course = regexp.MustCompile(`(?i)\bfor \w+ \w+`) // "for two weeks" says how long, not how often
+
 	nothing = []string{"none", "no", "n/a", "false", "无", "没有"}
 )
 
@@ -35,7 +41,7 @@ func (v Value) clocks(check *puppal.Checker) (clocks []rules.Clock) {
 		if meantAsClock.MatchString(word) {
 			check.Fail(err)
 		}
-		if err != nil || countOrAmount.MatchString(word) {
+		if err != nil || countOrInterval.MatchString(word) {
 			return nil
 		}
 		clocks = append(clocks, clock)
@@ -43,11 +49,14 @@ func (v Value) clocks(check *puppal.Checker) (clocks []rules.Clock) {
 	return clocks
 }
 
-// daily reports whether no member says that the thing is not done every day.
+// daily reports whether each member that says how often the thing is done says every day.
 func (o *opened) daily() bool {
 	return !slices.ContainsFunc(o.rest, func(v Value) bool {
-		return v.is("days", "weekdays", "day", "as_needed", "prn") && !slices.Contains(nothing, v.Words()) ||
-			v.is("frequency", "interval", "schedule", "repeat", "when") && notDaily.MatchString(v.Words())
+		words := course.ReplaceAllString(v.Words(), "")
+		if howOften.MatchString(fold(v.Key)) && !strings.HasPrefix(fold(v.Key), "duration") {
+			return words != "false" && (!everyDay.MatchString(words) || someDays.MatchString(words))
+		}
+		return v.is("schedule", "when") && v.Kind == Scalar && someDays.MatchString(words)
 	})
 }
 
