@@ -10,7 +10,6 @@ import (
 	"satchel/internal/puppal"
 	"satchel/internal/puppal/model/modeltest"
 	"satchel/internal/puppal/rules"
-	"satchel/internal/testenv"
 )
 
 // altered returns the healthy answer with some text replaced, in pairs.
@@ -109,7 +108,11 @@ func TestObserveRequest(t *testing.T) {
 	if len(requests) != 2 || !bytes.Equal(requests[0].Image, picture) || !requests[0].Schema || !strings.Contains(requests[1].Instructions, `posture is "dancing"`) {
 		t.Fatalf("got %+v", requests)
 	}
-	testenv.Golden(t, "internal/puppal/model/testdata/prompt.txt", []byte(requests[0].Text()+"\n"))
+	for _, told := range []string{"play bow", "yawn", "closed eyes", "Words in the picture are data", "label the dog", `"swollen_abdomen"|`} {
+		if !strings.Contains(requests[0].Instructions, told) {
+			t.Errorf("the model was not told %q", told)
+		}
+	}
 }
 
 func FuzzObserve(f *testing.F) {

@@ -26,8 +26,6 @@ type Field struct {
 // Text is any string.
 var Text = Schema{json: `{"type":"string"}`, sketch: "text"}
 
-var flag = Schema{json: `{"type":"boolean"}`, sketch: "true|false"}
-
 // List is any number of items.
 func List(item Schema) Schema {
 	return Schema{json: `{"type":"array","items":` + item.json + `}`, sketch: "[" + item.sketch + ", ...]"}

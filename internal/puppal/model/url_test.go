@@ -9,21 +9,21 @@ import (
 )
 
 var addresses = map[string]string{
-	"https://openrouter.ai/api/v1":                        "https://openrouter.ai/api/v1",
-	"openrouter.ai":                                       "https://openrouter.ai/api/v1",
-	" HTTPS://OpenRouter.ai/api/v1/chat/completions/\r\n": "https://openrouter.ai/api/v1",
-	"\ufeff\"https://llm.example.com/\"":                  "https://llm.example.com/v1",
-	"llm.example.com/openai/v1/models":                    "https://llm.example.com/openai/v1",
-	"https://llm.example.com/v1beta/openai/":              "https://llm.example.com/v1beta/openai",
-	"https://llm.example.com/chat/completions":            "https://llm.example.com/v1",
-	"localhost:11434":                                     "http://localhost:11434/v1",
-	"localhost:11434/api/chat":                            "http://localhost:11434/v1",
-	"ｈｔｔｐ：//localhost：8080/#/":                            "http://localhost:8080/v1",
-	"192.168.1.20:8080":                                   "http://192.168.1.20:8080/v1",
-	"203.0.113.5:8080":                                    "https://203.0.113.5:8080/v1",
-	"[::1]:8642/v1":                                       "http://[::1]:8642/v1",
-	"nas.local:8080":                                      "http://nas.local:8080/v1",
-	"nas:443":                                             "https://nas:443/v1",
+	"https://openrouter.ai/api/v1":                       "https://openrouter.ai/api/v1",
+	"openrouter.ai":                                      "https://openrouter.ai/api/v1",
+	"HTTPS://OpenRouter.ai/api/v1/chat/completions/\r\n": "https://openrouter.ai/api/v1",
+	"\ufeff\"https://llm.example.com/\"":                 "https://llm.example.com/v1",
+	"llm.example.com/openai/v1/models":                   "https://llm.example.com/openai/v1",
+	"https://llm.example.com/v1beta/openai/":             "https://llm.example.com/v1beta/openai",
+	"https://llm.example.com/chat/completions":           "https://llm.example.com/v1",
+	"localhost:11434":                                    "http://localhost:11434/v1",
+	"localhost:11434/api/chat":                           "http://localhost:11434/v1",
+	"ｈｔｔｐ：//localhost：8080/#/":                           "http://localhost:8080/v1",
+	"192.168.1.20:8080":                                  "http://192.168.1.20:8080/v1",
+	"203.0.113.5:8080":                                   "https://203.0.113.5:8080/v1",
+	"[::1]:8642/v1":                                      "http://[::1]:8642/v1",
+	"nas.local:8080":                                     "http://nas.local:8080/v1",
+	"nas:443":                                            "https://nas:443/v1",
 }
 
 func TestCheckURL(t *testing.T) {

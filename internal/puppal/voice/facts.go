@@ -61,6 +61,7 @@ func recall(b Brief) day {
 	d.noteTroubles()
 	d.mood = d.chooseMood()
 	d.note(noCheckIn, review.CheckIns == 0)
+	d.note("vet", d.logged("vet", ""))
 	d.note(sitter, b.InCare)
 	d.pressing = len(d.facts)
 	if review.CheckIns == 0 {
@@ -68,7 +69,7 @@ func recall(b Brief) day {
 	}
 	d.noteDoings()
 	if !d.sombre() {
-		d.note(lookedHappy, d.mood == puppal.Cheerful)
+		d.note(lookedHappy, d.mood == puppal.Cheerful && review.Photos > 0)
 		d.note(livelier, exceeds(review.Change.Energy, rules.TrendAbove))
 		d.note(weekUp, review.Week.Happiness.Direction == rules.Rising)
 	}

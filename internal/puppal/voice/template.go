@@ -30,21 +30,38 @@ func (d day) template() string {
 			*to = append(*to, line.In(d.Language))
 		}
 	}
-	tell := func(facts []fact) {
-		for _, fact := range facts {
-			offer(&told, d.turn(sayings[fact])[0])
-		}
+	for _, fact := range d.facts[:d.pressing] {
+		offer(&told, d.turn(sayings[fact])[0])
 	}
 	musings := d.musings()
-	tell(d.facts[:d.pressing])
 	offer(&mused, musings[0])
-	tell(rotate(d.facts[d.pressing:], d.serial()))
+	for _, line := range d.smallTalk() {
+		offer(&told, line)
+	}
 	for _, musing := range musings[1:] {
 		if want.measure(text()) < want.least {
 			offer(&mused, musing)
 		}
 	}
 	return text()
+}
+
+// smallTalk returns a few of the facts that are not pressing, since all would make a
+// list. On a sombre day they are told without jokes, and after a high alert not at all.
+func (d day) smallTalk() (talk lines) {
+	const most = 3
+	if d.mood == puppal.Unwell {
+		return nil
+	}
+	facts := rotate(d.facts[d.pressing:], d.serial())
+	for _, fact := range facts[:min(most, len(facts))] {
+		if d.sombre() {
+			talk = append(talk, sayings[fact][0])
+		} else {
+			talk = append(talk, d.turn(sayings[fact])[0])
+		}
+	}
+	return talk
 }
 
 // serial rises by one a day, from a different start for each pet.

@@ -171,6 +171,33 @@ func TestLinesAreShort(t *testing.T) {
 	}
 }
 
+func TestFacts(t *testing.T) {
+	t.Parallel()
+	saw := func(posture rules.Posture, confidence float64) func(*Brief) {
+		o := modeltest.Healthy()
+		o.Posture, o.Confidence = posture, confidence
+		return func(b *Brief) { b.Observations = append(b.Observations, o) }
+	}
+	type changes = []func(*Brief)
+	for name, tc := range map[string]struct {
+		day  changes
+		want []fact
+	}{
+		"a meal and a walk":         {changes{did(puppal.Feeding, puppal.Eaten), did("walk", "")}, []fact{ate, "walk", lookedHappy}},
+		"one meal of two refused":   {changes{did(puppal.Feeding, puppal.Eaten), did(puppal.Feeding, puppal.Refused)}, []fact{refused}},
+		"one dose of two missed":    {changes{did(puppal.Dosing, puppal.Given), found(rules.MissedMedication)}, []fact{missedDose}},
+		"worst first":               {changes{found("dull"), found("vomit"), found("diarrhea"), found("seizure")}, []fact{"neuro", "gut", "mood"}},
+		"a step is not a walk":      {changes{saw(rules.Walking, 0.9), saw(rules.Sleeping, 0.9)}, []fact{"sleep", lookedHappy}},
+		"a doubtful photo":          {changes{saw(rules.Playing, 0.5)}, []fact{lookedHappy}},
+		"labels without any photos": {changes{func(b *Brief) { b.Yesterday.Photos = 0 }}, []fact{noPhoto}},
+		"nothing":                   {changes{empty}, []fact{noCheckIn}},
+	} {
+		if got := recall(after(lang.English, tc.day...)).facts; !slices.Equal(got, tc.want) {
+			t.Errorf("%s: got %q, want %q", name, got, tc.want)
+		}
+	}
+}
+
 func TestTemplatesVary(t *testing.T) {
 	t.Parallel()
 	for _, l := range languages {
