@@ -71,15 +71,20 @@ func Python(tb testing.TB, script string, args ...string) []byte {
 
 // Repo returns the path of a file of this repository.
 func Repo(name string) string {
-	root := startDir
-	for !Exists(filepath.Join(root, "go.mod")) && root != filepath.Dir(root) {
-		root = filepath.Dir(root)
+	here, _ := os.Getwd()
+	for _, dir := range []string{packageDir, here} {
+		for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if Exists(filepath.Join(dir, "internal", "testenv")) {
+				return filepath.Join(dir, filepath.FromSlash(name))
+			}
+		}
 	}
-	return filepath.Join(root, filepath.FromSlash(name))
+	panic("the test does not run in the repository")
 }
 
-// startDir is the folder of the package under test, even after a test has left it.
-var startDir, _ = os.Getwd()
+// packageDir is where go test started the test, which may since have gone elsewhere.
+// The working directory cannot be read yet: the image codecs leave it while they start.
+var packageDir = os.Getenv("PWD")
 
 // Released returns the path of a file that scripts/release has built.
 func Released(tb testing.TB, name string) string {
