@@ -124,7 +124,7 @@ func (e *exporter) checkIns(ctx context.Context) error {
 				c.Photo = nil
 			}
 			if e.options.WithoutNotes {
-				c.Note, c.EditedMessage = "", ""
+				c.Note, c.Result.Inputs.Note, c.EditedMessage = "", "", ""
 			}
 			detach(e.settings.Language, e.done.Pet, &c)
 			e.redactor.checkIn(&c)
@@ -141,17 +141,10 @@ func (e *exporter) dated(ctx context.Context) (err error) {
 	if e.done.Days, err = writeDated(ctx, e, daysFile, e.Days, func(*rules.Day) {}); err != nil {
 		return err
 	}
-	e.done.Reviews, err = writeDated(ctx, e, reviewsFile, e.Reviews, func(r *puppal.Review) {
-		r.PetID = e.redactor.petID
-		e.redactor.texts(&r.Message)
-	})
-	if err != nil {
+	if e.done.Reviews, err = writeDated(ctx, e, reviewsFile, e.Reviews, e.redactor.review); err != nil {
 		return err
 	}
-	e.done.Voices, err = writeDated(ctx, e, voicesFile, e.Voices, func(v *puppal.Voice) {
-		v.PetID = e.redactor.petID
-		e.redactor.texts(&v.Text)
-	})
+	e.done.Voices, err = writeDated(ctx, e, voicesFile, e.Voices, e.redactor.voice)
 	return err
 }
 

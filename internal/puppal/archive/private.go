@@ -72,7 +72,7 @@ func (r *redactor) pet(p *puppal.Pet) {
 
 func (r *redactor) checkIn(c *puppal.CheckIn) {
 	c.PetID = r.petID
-	r.texts(&c.Note, &c.EditedMessage, &c.Message, &c.Model)
+	r.texts(&c.Note, &c.Result.Inputs.Note, &c.EditedMessage, &c.Message, &c.Model)
 	for i := range c.Activities {
 		r.texts(&c.Activities[i].Medication)
 	}
@@ -83,8 +83,10 @@ func (r *redactor) checkIn(c *puppal.CheckIn) {
 			*words = ""
 		}
 	}
-	for i := range c.Inferred {
-		requote(&c.Inferred[i].Words)
+	for _, quotes := range [][]rules.Quote{c.Inferred, c.Result.Inputs.Inferred} {
+		for i := range quotes {
+			requote(&quotes[i].Words)
+		}
 	}
 	for _, findings := range [][]rules.Finding{c.Result.Findings, c.Result.SetAside} {
 		for i := range findings {
@@ -92,3 +94,9 @@ func (r *redactor) checkIn(c *puppal.CheckIn) {
 		}
 	}
 }
+
+func (r *redactor) review(review *puppal.Review) {
+	review.PetID, review.Message = r.petID, r.text(review.Message)
+}
+
+func (r *redactor) voice(v *puppal.Voice) { v.PetID, v.Text = r.petID, r.text(v.Text) }

@@ -45,10 +45,10 @@ func redactorFor(p puppal.Profile) *redactor {
 var (
 	// notNames are found in the fields for names, but name nobody.
 	notNames = strings.Fields(`a admin an and at aunt brother care cat cats dad daughter de doctor dog dogs door dr family father for friend
-		from her his home house husband me miss mom mother mr mrs ms mum my neighbor neighbour next of our owner partner pet pets sister
+		from her his home house husband me miss mom mother mr mrs ms mum my neighbor neighbour next of or our owner partner pet pets sister
 		sitter son the uncle van vet von walker wife`)
 	// wordNames are names that are everyday words too.
-	wordNames = strings.Fields(`an art bill black brown chase dawn day do drew gray green grey he hope joy long mark max may pat rice rose
+	wordNames = strings.Fields(`art bill black brown chase dawn day do drew gray green grey he hope joy long mark max may pat rice rose
 		so sue sunny white will young`)
 )
 
@@ -62,7 +62,7 @@ func (r *redactor) hide(text string) {
 // word is hide for what may also be an ordinary word.
 func (r *redactor) word(text string) {
 	t := term(text)
-	if !r.spared[t] && (!slices.Contains(notNames, t) || slices.Contains(wordNames, t)) && strings.ContainsFunc(t, unicode.IsLetter) {
+	if !r.spared[t] && !slices.Contains(notNames, t) && strings.ContainsFunc(t, unicode.IsLetter) {
 		r.hide(text)
 	}
 }
@@ -70,8 +70,11 @@ func (r *redactor) word(text string) {
 // person hides a name, each word of it, and any phone number that was typed with it.
 func (r *redactor) person(name string) {
 	r.word(name)
-	for _, word := range words(name) {
+	for _, word := range slices.Concat(strings.Fields(name), words(name)) {
 		r.word(word)
+		if runes := []rune(word); len(runes) == 3 && unicode.Is(unicode.Han, runes[0]) {
+			r.word(string(runes[1:])) // the given name
+		}
 	}
 	r.phones(name)
 }
@@ -134,7 +137,7 @@ func (r *redactor) isPrivate(number string) bool {
 		return false
 	}
 	n := len(digits(datePattern.ReplaceAllString(number, "")))
-	if number[0] == '+' || number[0] == '0' {
+	if number[0] == '+' || number[0] == '0' && number[1] != '.' {
 		return n >= 9
 	}
 	return n >= 10 && n != 15 && !seriesPattern.MatchString(number)
@@ -142,6 +145,9 @@ func (r *redactor) isPrivate(number string) bool {
 
 // text returns a text with a [Mark] for each private thing in it.
 func (r *redactor) text(text string) string {
+	if text == "" {
+		return ""
+	}
 	runes, folded := []rune(text), fold(text)
 	hidden := make([]bool, len(runes))
 	hide := func(from, to int) {

@@ -77,7 +77,7 @@ func (s *Store) Audit(ctx context.Context) (damage []string, err error) {
 	catalog := `SELECT table_name FROM information_schema.columns WHERE table_schema = current_schema() AND column_name = 'data'`
 	if s.Postgres == "" {
 		catalog = `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table' AND c.name = 'data'`
-		damage, err = s.texts(ctx, `SELECT integrity_check FROM pragma_integrity_check(20) WHERE integrity_check <> 'ok'
+		damage, err = s.texts(ctx, `SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok'
 			UNION ALL SELECT DISTINCT "table" || ' has rows that refer to missing ' || parent FROM pragma_foreign_key_check`)
 		if IsCorrupt(err) {
 			return append(damage, err.Error()), nil

@@ -156,6 +156,9 @@ func (p *Reader) entry(name string, limit int64) (io.ReadCloser, error) {
 // Names returns those of the files that have a sum, in order.
 func (p *Reader) Names() []string { return slices.Sorted(maps.Keys(p.sums)) }
 
+// Has reports whether a file is there, with a sum.
+func (p *Reader) Has(name string) bool { return p.sums[name] != "" && p.entries[name] != nil }
+
 // Sum returns the SHA-256 that a file should have, or "" if it is not listed.
 func (p *Reader) Sum(name string) string { return p.sums[name] }
 
