@@ -109,10 +109,10 @@ func (h Hermes) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// environment leaves out PupPal's own variables, which hold secrets that an agent has no use
-// for, and those by which a gateway would take our service manager for its own.
+// environment leaves out the service's variables, whose secrets would let an agent past its
+// token, and those by which a gateway would take our service manager for its own.
 func environment() []string {
-	withheld := regexp.MustCompile(`^(PUPPAL_\w*|WORKER_WEBHOOK_SECRET|INVOCATION_ID|XPC_SERVICE_NAME)=`)
+	withheld := regexp.MustCompile(`^(PUPPAL_\w*|WORKER_WEBHOOK_SECRET|HONCHO_API_KEY|PGPASSWORD|AWS_ACCESS_KEY_ID|AWS_SECRET_ACCESS_KEY|INVOCATION_ID|XPC_SERVICE_NAME)=`)
 	env := slices.DeleteFunc(os.Environ(), withheld.MatchString)
 	return append(env, "NO_COLOR=1", "PYTHONUTF8=1", "PYTHONUNBUFFERED=1")
 }

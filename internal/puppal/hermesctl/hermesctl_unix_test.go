@@ -39,8 +39,8 @@ func standIn(t *testing.T, script string) Hermes {
 
 func TestFindSaysWhatToInstall(t *testing.T) {
 	for script, want := range map[string]string{
-		"echo 'Hermes Agent v0.9.1 (2026.3.1)'":                   "0.9.1 is too old",
-		"echo 'a JavaScript engine 0.72.0'":                       "does not name a release",
+		"echo 'Hermes Agent v0.9.1 (2026.3.1)'":                    "0.9.1 is too old",
+		"echo 'a JavaScript engine 0.72.0'":                        "does not name a release",
 		"echo notice; echo 'Hermes Agent v0.20.0'; exec sleep 600": "",
 	} {
 		standIn(t, script)

@@ -35,7 +35,9 @@ func TestGeneratedPartsAreFresh(t *testing.T) {
 	replace := func(text, pattern, with string) string {
 		return regexp.MustCompile(pattern).ReplaceAllLiteralString(text, with)
 	}
-	stamped := func(name string) string { return replace(shipped(t, name), `(?m)^version: .*`, "version: "+version.Number) }
+	stamped := func(name string) string {
+		return replace(shipped(t, name), `(?m)^version: .*`, "version: "+version.Number)
+	}
 	testenv.Golden(t, "hermes/puppal/distribution.yaml", []byte(replace(stamped("distribution.yaml"), `hermes_requires: .*`, `hermes_requires: ">=`+hermesctl.Oldest+`"`)))
 	for _, skill := range manual.Skills {
 		text := stamped(skillFile(skill))

@@ -82,8 +82,16 @@ func TestOptionsAreCleanedOrRefused(t *testing.T) {
 		t.Errorf("got %+v, %v", o, err)
 	}
 	for _, bad := range []Options{
-		{URL: "ftp://localhost"}, {URL: "http://me:secret@localhost"}, {URL: "http://"}, {Timezone: "Mars/Base"},
-		{To: "local"}, {To: "ALL"}, {To: "origin"}, {To: "--help"}, {To: "slack:a,telegram"}, {To: "slack:a\nKEY=b"},
+		{URL: "ftp://localhost"},
+		{URL: "http://me:secret@localhost"},
+		{URL: "http://"},
+		{Timezone: "Mars/Base"},
+		{To: "local"},
+		{To: "ALL"},
+		{To: "origin"},
+		{To: "--help"},
+		{To: "slack:a,telegram"},
+		{To: "slack:a\nKEY=b"},
 	} {
 		if err := bad.Clean(); err == nil {
 			t.Errorf("%+v was accepted", bad)

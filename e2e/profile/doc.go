@@ -1,0 +1,2 @@
+// Package profile tests PupPal's Hermes profile and the bridge, with real Hermes Agent.
+package profile
