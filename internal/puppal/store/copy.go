@@ -15,15 +15,18 @@ import (
 // Snapshot copies the records, as they are at one instant, into a new SQLite file,
 // and returns that open. Changes go on meanwhile. The job queue is left out.
 func (s *Store) Snapshot(ctx context.Context, path string) (_ *Store, err error) {
-	snapshot, err := Open(ctx, path)
+	snapshot, err := openSQLite(path)
 	if err != nil {
-		return nil, explainFull(err)
+		return nil, err
 	}
 	defer func() {
 		if err != nil {
 			snapshot.Close()
 		}
 	}()
+	if err := snapshot.migrate(ctx); err != nil {
+		return nil, explainFull(err)
+	}
 	tables, err := snapshot.tables(ctx)
 	if err != nil {
 		return nil, err
