@@ -53,7 +53,7 @@ func TestAValidatorAcceptsTheDocument(t *testing.T) {
 
 func TestTheManualNamesEveryOperation(t *testing.T) {
 	t.Parallel()
-	manual := string(testenv.Read(t, testenv.Repo("docs/puppal/api.md")))
+	manual := string(testenv.Read(t, "../../../docs/puppal/api.md"))
 	for _, operation := range serve(t, skillstest.New(t)).Operations() {
 		method, path, _ := strings.Cut(strings.Replace(operation, "/api/v1", "", 1), " ")
 		if !slices.ContainsFunc(strings.Split(manual, "\n"), func(line string) bool {
@@ -252,6 +252,7 @@ func TestBadInputNamesItsField(t *testing.T) {
 			{checkIn, `{"activities": ["walk", "swim"]}`, 400, "activities[1].kind"},
 			{checkIn, `{"activities": [{"kind": "meal", "eaten": false}]}`, 400, "activities[0].eaten"},
 			{checkIn, `{"activities": ["medication Apoquel refused"]}`, 400, "activities[0].outcome"},
+			{checkIn, `{"activities": ["medication Apoquel not given"]}`, 400, "activities[0].outcome"},
 			{checkIn, `{"labels": {"confidence": "NaN"}}`, 400, "labels.confidence"},
 			{"PATCH" + one, `{}`, 400, "edited_message"},
 			{"PUT" + one + "/labels", `{}`, 400, "posture"},

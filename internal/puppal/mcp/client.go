@@ -21,7 +21,7 @@ const DefaultURL = "http://127.0.0.1:8741"
 const (
 	requestTimeout = 3 * time.Minute // above the longest that the service waits for a model
 	maxAnswerBytes = 16 << 20
-	tokenFix       = "make an API token in PupPal's settings, set it as PUPPAL_TOKEN, and restart the agent"
+	tokenFix       = "make an API token in PupPal's settings or with `puppal token create`, set it as PUPPAL_TOKEN, and restart the agent"
 )
 
 // A Client calls a running service's API. Its errors are each a [*tool.Refusal].

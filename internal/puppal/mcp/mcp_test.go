@@ -194,5 +194,5 @@ func TestThePythonClient(t *testing.T) {
 	s.AddPet(puppal.HomeID, "dog-1")
 	apitest.Answer{TB: t, Body: testenv.Python(t, pythonClient, skillstest.Must(os.Executable())(t), s.URL, s.Token)}.Has(
 		"tools", "check_in claim_review claim_voice end_care handbook list_pets memory review save_pet start_care trend voice",
-		"result.c7_anomalies.0.code", "poison", "result.alerted_owner", "true")
+		"result.c7_anomalies.0.code", "poison", "result.needs_owner_attention", "true")
 }

@@ -53,7 +53,7 @@ func newWorker(t *testing.T) *worker {
 			(*instead)(out, r)
 			return
 		}
-		out.Write(picture(int(r.URL.Path[1])))
+		_, _ = out.Write(picture(int(r.URL.Path[1])))
 	}))
 	t.Cleanup(w.Close)
 	return w
@@ -250,7 +250,7 @@ func TestAFailedPhotoKeepsItsNoteAndCanBeAddedLater(t *testing.T) {
 		"empty":     {func(http.ResponseWriter, *http.Request) {}, 400},
 		"photo_url": {func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Sign in</html>") }, 400},
 		"whole":     {func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9000") }, 502},
-		"30 MB":     {func(w http.ResponseWriter, _ *http.Request) { w.Write(make([]byte, photo.MaxBytes+1)) }, 413},
+		"30 MB":     {func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, photo.MaxBytes+1)) }, 413},
 	}
 	skillstest.Both(t, func(t *testing.T, w *skillstest.World) {
 		s, photos := serve(t, w)
@@ -279,7 +279,7 @@ func TestAFailedPhotoKeepsItsNoteAndCanBeAddedLater(t *testing.T) {
 func TestADamagedPhotoIsReplacedByARedelivery(t *testing.T) {
 	t.Parallel()
 	s, photos := serve(t, skillstest.New(t))
-	photos.serve(func(w http.ResponseWriter, _ *http.Request) { w.Write(picture(1)[:1000]) })
+	photos.serve(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(picture(1)[:1000]) })
 	delivery := object{"dog_id": "momo", "photo_url": photos.URL + "/1", "note": "Out walking", "wait": false}
 	s.Call(checkIn, delivery)
 	s.Work()
@@ -300,7 +300,7 @@ func TestANoteDoesNotWaitForASlowPhoto(t *testing.T) {
 			checkIns := stored(t, s)
 			return len(checkIns) == 1 && checkIns[0].Alerted
 		})
-		w.Write(picture(1))
+		_, _ = w.Write(picture(1))
 	})
 	s.Call(checkIn, object{"dog_id": "momo", "photo_url": photos.URL + "/1", "source": "caregiver", "note": "He collapsed", "wait": false}).
 		Is(202).Has("has_photo", "true", "duplicate", "false")

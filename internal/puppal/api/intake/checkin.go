@@ -93,7 +93,7 @@ func (d Desk) submission(ctx context.Context, r CheckInRequest) (skills.Submissi
 	check.Text("caregiver_note", &sub.Note, puppal.MaxText)
 	sub.TakenAt, err = r.Timestamp.Time(pet.Zone(), "12:00")
 	check.Fail(err)
-	sub.Activities, err = r.Activities.In(pet.Zone())
+	sub.Activities, err = r.Activities.For(pet.Profile)
 	check.Fail(err)
 	if r.Labels != nil {
 		sub.Labels = new(rules.Observation(*r.Labels))

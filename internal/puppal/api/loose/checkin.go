@@ -1,7 +1,6 @@
 package loose
 
 import (
-	"cmp"
 	"encoding/base64"
 	"fmt"
 	"regexp"
@@ -103,26 +102,37 @@ type Activities []Activity
 var (
 	listComma     = regexp.MustCompile(`,(\D)`)
 	activityWords = regexp.MustCompile(`(?is)^(meal|medication|weight)\b[\s:]*(?:(eaten|partial|refused|given|missed)\b[\s:]*)?(.*)$`)
+	// Words that are no outcome are still taken for one, and so refused: as a name they would log the dose as given.
+	laterOutcome = regexp.MustCompile(`(?is)^(.*?)[\s:]*\b((?:given|missed|refused|skipped|forgot\w*|not|no|spat)\b.*)$`)
 )
 
 // UnmarshalLoose reads a list of them, or one.
 func (list *Activities) UnmarshalLoose(v Value) error {
-	items := v.unwrap().list()
-	if len(items) == 1 && items[0].Kind == Scalar && v.Kind == Scalar {
-		items = nil
-		for _, words := range strings.SplitN(listComma.ReplaceAllString(v.Text, "\n$1"), "\n", MaxValues) {
+	var items []Value
+	for _, item := range v.unwrap().list() {
+		if item.Kind != Scalar {
+			items = append(items, item)
+			continue
+		}
+		for _, words := range strings.SplitN(listComma.ReplaceAllString(item.Text, "\n$1"), "\n", puppal.MaxItems+1) {
 			items = append(items, Field(v.Path, words).list()...)
 		}
+	}
+	var check puppal.Checker
+	if check.Count(v.Path, len(items)); check.Err != nil {
+		return check.Err
 	}
 	for i, item := range items {
 		var a Activity
 		if item.Kind == Scalar {
 			item = spelled(item, fmt.Sprintf("%s[%d]", v.Path, i))
 		}
-		// An outcome under a key that was ignored would be taken for "eaten" or "given".
-		if ignored, err := Decode(item, &a); err != nil {
+		ignored, err := Decode(item, &a)
+		if err != nil {
 			return err
-		} else if len(ignored) > 0 && (strings.EqualFold(string(a.Kind), "meal") || strings.EqualFold(string(a.Kind), "medication")) && a.Outcome == "" {
+		}
+		// An outcome under a key that was ignored would be taken for "eaten" or "given".
+		if kind := puppal.ActivityKind(fold(string(a.Kind))); len(ignored) > 0 && a.Outcome == "" && (kind == puppal.Feeding || kind == puppal.Dosing) {
 			return puppal.Invalid.Refuse(ignored[0], "An activity has no such key. Give its outcome, and put the rest in the note.", "活动没有这个字段。请填写 outcome，其余内容写在留言里。")
 		}
 		*list = append(*list, a)
@@ -141,39 +151,41 @@ func spelled(words Value, path string) Value {
 		add("kind", words.Text)
 		return object
 	}
-	add("kind", parts[1])
-	if kind := strings.ToLower(parts[1]); kind == "meal" {
-		add("outcome", parts[2]+" "+parts[3])
-	} else {
-		add("outcome", cmp.Or(parts[2], trailingOutcome(&parts[3])))
-		add(kind, parts[3])
+	kind, outcome, rest := strings.ToLower(parts[1]), parts[2], parts[3]
+	if kind == "meal" {
+		outcome, rest = outcome+" "+rest, ""
+	} else if later := laterOutcome.FindStringSubmatch(rest); later != nil && outcome == "" {
+		rest, outcome = later[1], later[2]
 	}
+	add("kind", kind)
+	add("outcome", outcome)
+	add(kind, rest)
 	return object
-}
-
-// trailingOutcome takes the outcome off the end of words such as "Apoquel missed".
-func trailingOutcome(words *string) string {
-	start := strings.LastIndexAny(*words, " :") + 1
-	last := strings.ToLower((*words)[start:])
-	if last != string(puppal.Given) && last != string(puppal.Missed) && last != string(puppal.Refused) {
-		return ""
-	}
-	*words = strings.TrimRight((*words)[:start], " :")
-	return last
 }
 
 // Shapes returns a value of each type that describes them.
 func (Activities) Shapes() []any { return []any{[]Activity{}, []string{}, ""} }
 
-// In returns the activities of a pet that lives in a zone. They are not yet clean.
-func (list Activities) In(zone *time.Location) (activities []puppal.Activity, err error) {
+// For returns them as a pet's activities. They are not yet clean.
+func (list Activities) For(pet puppal.Profile) (activities []puppal.Activity, err error) {
 	var check puppal.Checker
 	for _, a := range list {
-		due, err := a.Due.Time(zone, rules.Midnight)
+		due, err := a.Due.Time(pet.Zone(), rules.Midnight)
 		check.Fail(err)
 		activities = append(activities, puppal.Activity{
-			Kind: a.Kind, Outcome: a.Outcome, Medication: a.Medication, Due: due.UTC(), WeightKg: a.Weight.kilograms(&check),
+			Kind: a.Kind, Outcome: a.Outcome, Medication: medicine(pet, a.Medication), Due: due.UTC(), WeightKg: a.Weight.kilograms(&check),
 		})
 	}
 	return activities, check.Err
+}
+
+// medicine reads the profile's own name and dosage, as in "Apoquel 5.4 mg", as that medicine,
+// so that the dose is ticked off and a second one is noticed.
+func medicine(pet puppal.Profile, name string) string {
+	for _, m := range pet.Medications {
+		if fold(name) == fold(m.Name+m.Dosage) {
+			return m.Name
+		}
+	}
+	return name
 }

@@ -2,6 +2,7 @@ package loose_test
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
@@ -87,7 +88,7 @@ func TestProfileShapes(t *testing.T) {
 	for _, c := range shapes {
 		p, err := apply(rex, fmt.Sprintf(`{%q: %s}`, c.field, c.sent))
 		var stored map[string]json.RawMessage
-		if json.Unmarshal([]byte(marshal(p)), &stored); err != nil || string(stored[c.field]) != c.stored {
+		if err = cmp.Or(err, json.Unmarshal([]byte(marshal(p)), &stored)); err != nil || string(stored[c.field]) != c.stored {
 			t.Errorf("%s %s\n got %s, %v\nwant %s", c.field, c.sent, stored[c.field], err, c.stored)
 		}
 	}
@@ -139,10 +140,10 @@ func TestNoShapeLosesAWordOrGainsATime(t *testing.T) {
 	}
 }
 
-var berlin = puppal.Profile{Timezone: "Europe/Berlin"}.Zone()
+var patient = puppal.Profile{Timezone: "Europe/Berlin", Medications: []puppal.Medication{{Name: "Vitamin B", Dosage: "5 mg"}}}
 
 func instant(text string) (time.Time, error) {
-	return loose.When{Value: loose.Field("timestamp", text)}.Time(berlin, "08:30")
+	return loose.When{Value: loose.Field("timestamp", text)}.Time(patient.Zone(), "08:30")
 }
 
 var spellings = []string{
@@ -171,11 +172,12 @@ func TestActivitySpellings(t *testing.T) {
 	const want = `[{"kind":"meal","outcome":"refused"},{"kind":"medication","outcome":"missed","medication":"Vitamin B"},{"kind":"weight","weight":12.5},{"kind":"walk"}]`
 	for _, sent := range []string{
 		want, marshal(want), `"meal refused, medication missed Vitamin B, weight 12,5 kg, walk"`,
-		`["meal: refused", "medication Vitamin B missed", {"type": "weight", "weight_kg": "12.5"}, "walk", null]`,
+		`["meal refused, medication: Vitamin B: missed", "weight 25斤,walk"]`,
+		`["meal: refused", "medication vitamin B 5mg missed", {"type": "weight", "weight_kg": "12.5"}, "walk", null]`,
 	} {
 		var r checkIn
 		err := decode(`{"activities": `+sent+`}`, &r)
-		if got, _ := r.Activities.In(berlin); err != nil || marshal(got) != want {
+		if got, _ := r.Activities.For(patient); err != nil || marshal(got) != want {
 			t.Errorf("%s is %s, %v", sent, marshal(got), err)
 		}
 	}
@@ -245,7 +247,7 @@ func FuzzCheckIn(f *testing.F) {
 	f.Fuzz(func(t *testing.T, sent string) {
 		var r checkIn
 		wantRefusal(t, decode(sent, &r))
-		activities, err := r.Activities.In(berlin)
+		activities, err := r.Activities.For(patient)
 		if wantRefusal(t, err); err != nil {
 			return
 		}
