@@ -48,7 +48,7 @@ func mcpCommand() *cobra.Command {
 		defer stop()
 		toolbox := host.Open("mcp")
 		defer toolbox.Close()
-		return mcp.Serve(ctx, toolbox.Tools(only.or(nil)...))
+		return mcp.Serve(ctx, "satchel", toolbox.Tools(only.or(nil)...))
 	})
 	return cmd
 }

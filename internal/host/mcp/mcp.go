@@ -12,9 +12,9 @@ import (
 	"satchel/internal/version"
 )
 
-// Serve speaks MCP on standard input and output until the client leaves or ctx ends.
-func Serve(ctx context.Context, tools []*tool.Tool) error {
-	server := sdk.NewServer(&sdk.Implementation{Name: "satchel", Version: version.Number}, nil)
+// Serve speaks MCP as the named server, on standard input and output, until the client leaves or ctx ends.
+func Serve(ctx context.Context, name string, tools []*tool.Tool) error {
+	server := sdk.NewServer(&sdk.Implementation{Name: name, Version: version.Number}, nil)
 	for _, t := range tools {
 		// Not the generic AddTool, which would reject "800" and stray arguments.
 		server.AddTool(&sdk.Tool{

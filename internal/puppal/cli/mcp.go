@@ -23,7 +23,7 @@ func mcpCommand() *cobra.Command {
 		RunE: cmdline.Action(func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := cmdline.Interruptible(cmd)
 			defer stop()
-			return stdio.Serve(ctx, mcp.Tools(mcp.Client{URL: os.Getenv("PUPPAL_URL"), Token: os.Getenv("PUPPAL_TOKEN")}))
+			return stdio.Serve(ctx, "puppal", mcp.Tools(mcp.Client{URL: os.Getenv("PUPPAL_URL"), Token: os.Getenv("PUPPAL_TOKEN")}))
 		}),
 	}
 }
