@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"satchel/internal/puppal/blob"
 	"satchel/internal/puppal/photo"
 	"satchel/internal/puppal/rules"
+	"satchel/internal/puppal/rules/notes"
 	"satchel/internal/puppal/secret"
 	"satchel/internal/puppal/store"
 )
@@ -23,8 +25,11 @@ type Submission struct {
 	Key    string
 	By     puppal.Person
 	CareID string // set for a sitter, whose session must be active and cover the pet
-	// TakenAt, if zero, is the photo's own time, or else now.
+	// TakenAt, if zero, is the camera's time, or else when the check-in was made.
 	TakenAt time.Time
+	// ShotAt is the camera's time, for a photo that has lost it. MadeAt is for a
+	// check-in that has waited in a queue. Both may be zero.
+	ShotAt, MadeAt time.Time
 
 	Photo      []byte
 	Note       string
@@ -120,7 +125,7 @@ func original(ctx context.Context, records store.Records, c *puppal.CheckIn) (*p
 func (sub Submission) checkIn(pet puppal.Pet, now time.Time) (puppal.CheckIn, error) {
 	c := puppal.CheckIn{
 		ID: secret.ID(), PetID: pet.ID, Key: sub.Key, By: sub.By, CareID: sub.CareID,
-		TakenAt: sub.TakenAt, ReceivedAt: now, Note: sub.Note, Urgent: sub.Urgent,
+		ReceivedAt: now, Note: sub.Note, Urgent: sub.Urgent,
 	}
 	var check puppal.Checker
 	check.Line("key", &c.Key, puppal.MaxLine)
@@ -136,20 +141,41 @@ func (sub Submission) checkIn(pet puppal.Pet, now time.Time) (puppal.CheckIn, er
 		header, err := photo.Inspect(sub.Photo, pet.Zone())
 		check.Fail(badPhoto(err))
 		c.Photo = &puppal.Photo{Upload: secret.Digest(sub.Photo)}
-		if c.TakenAt.IsZero() {
-			c.TakenAt = header.Taken
-		}
+		sub.ShotAt = cmp.Or(sub.ShotAt, header.Taken)
 	}
 	if c.Photo == nil && c.Note == "" && len(c.Activities) == 0 && c.Labels == nil && !c.Urgent {
 		check.Fail(puppal.Invalid.Refuse("photo", "There is nothing to save. Add a photo or a note.", "没有可保存的内容，请添加照片或留言。"))
 	}
-	// A clock that was never set says 1970, 1980 or 2000.
-	if c.TakenAt.Year() <= 2000 || c.TakenAt.Sub(now) > rules.ClockSkew {
-		c.TakenAt = now
+	if check.Err == nil {
+		c.TakenAt = sub.when(pet, now).UTC().Truncate(time.Millisecond)
 	}
-	c.TakenAt = c.TakenAt.UTC().Truncate(time.Millisecond)
 	c.Date = pet.Date(c.TakenAt)
 	return c, check.Err
+}
+
+// oldPhoto is the age from which a photo only illustrates what its sender reports.
+const oldPhoto = 2 * time.Hour
+
+// when returns a check-in's time. A dose, a meal or a worry is about the present,
+// so an old photo does not carry it into the past.
+func (sub Submission) when(pet puppal.Pet, now time.Time) time.Time {
+	believable := func(t time.Time) bool { // a clock that was never set says 1970, 1980 or 2000
+		return t.Year() > 2000 && t.Sub(now) <= rules.ClockSkew
+	}
+	reports := func() bool {
+		return sub.Urgent || len(sub.Activities)+len(notes.Activities(sub.Note))+len(notes.Signs(sub.Note, string(pet.Species))) > 0
+	}
+	made := now
+	if believable(sub.MadeAt) {
+		made = sub.MadeAt
+	}
+	switch {
+	case believable(sub.TakenAt):
+		return sub.TakenAt
+	case believable(sub.ShotAt) && (made.Sub(sub.ShotAt) < oldPhoto || !reports()):
+		return sub.ShotAt
+	}
+	return made
 }
 
 func badPhoto(err error) error {

@@ -109,6 +109,12 @@ func TestCaptureTime(t *testing.T) {
 			t.Errorf("%v was stored as %v, want %v", taken, c.TakenAt, want)
 		}
 	}
+	shot, made := now.Add(-48*time.Hour), now.Add(-time.Hour)
+	for note, want := range map[string]time.Time{"What a view": shot, "Gave her the pill": made, "She is limping": made} {
+		if c := s.submit(skills.Submission{Photo: s.photo(), Note: note, ShotAt: shot, MadeAt: made}); !c.TakenAt.Equal(want) {
+			t.Errorf("an old photo with %q is at %v, want %v", note, c.TakenAt, want)
+		}
+	}
 	if c := s.submit(skills.Submission{Note: "hello", TakenAt: at(0, "00:10")}); c.Date != date(0) {
 		t.Errorf("ten past the pet's midnight is on %s", c.Date)
 	}

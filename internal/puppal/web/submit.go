@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"satchel/internal/puppal"
-	"satchel/internal/puppal/photo"
 	"satchel/internal/puppal/rules"
 	"satchel/internal/puppal/say"
 	"satchel/internal/puppal/skills"
@@ -67,7 +66,7 @@ func (v *visit) submission() (sub skills.Submission, err error) {
 	if sub.Photo, err = v.upload("photo"); err != nil {
 		return sub, err
 	}
-	sub.TakenAt = v.takenAt(sub.Photo)
+	sub.ShotAt, sub.MadeAt = v.instant("shot_at"), v.madeAt()
 	return sub, nil
 }
 
@@ -90,16 +89,9 @@ func (v *visit) instant(name string) time.Time {
 	return time.Time{}
 }
 
-// takenAt returns the camera's time if there is one. Otherwise it goes by how long the
-// check-in waited on the phone, which is right even when the phone's clock is not.
-func (v *visit) takenAt(upload []byte) time.Time {
-	shot := v.instant("shot_at")
-	if header, err := photo.Inspect(upload, v.pet.Zone()); err == nil && shot.IsZero() {
-		shot = header.Taken
-	}
-	if shot.Year() > 2000 && shot.Sub(v.now) <= rules.ClockSkew {
-		return shot
-	}
+// madeAt goes by how long the check-in waited on the phone, which is right even
+// when the phone's clock is not.
+func (v *visit) madeAt() time.Time {
 	made, sent := v.instant("made_at"), v.instant("sent_at")
 	if made.IsZero() || sent.Before(made) {
 		return v.now
