@@ -23,11 +23,15 @@ import (
 	"satchel/internal/puppal/skills"
 )
 
+// poll is how often a queue is searched for tasks that were not announced, such as retries.
+var poll = 3 * time.Second
+
 // A Runner is a node's share of the background work.
 type Runner struct {
 	service  *skills.Service
 	client   *river.Client[*sql.Tx]
 	listener *pgxpool.Pool // on PostgreSQL
+	bell     bell          // on SQLite
 	leases   *leases
 	metrics  *metrics
 }
@@ -42,12 +46,15 @@ func Open(ctx context.Context, service *skills.Service) (_ *Runner, err error) {
 			r.Close()
 		}
 	}()
-	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(db)
+	var driver riverdriver.Driver[*sql.Tx]
 	if postgres {
 		if r.listener, err = pgxpool.New(ctx, service.Store.Postgres); err != nil {
 			return nil, err
 		}
 		driver = riverdatabasesql.NewWithPgxListener(db, r.listener)
+	} else {
+		r.bell = make(bell, 64)
+		driver = belledDriver{riversqlite.New(db), r.bell}
 	}
 	log := slog.New(debugOnly{service.Log.Handler()})
 	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: log})
@@ -63,7 +70,7 @@ func Open(ctx context.Context, service *skills.Service) (_ *Runner, err error) {
 	}
 	config := &river.Config{
 		Logger: log, Workers: river.NewWorkers(), Queues: map[string]river.QueueConfig{},
-		FetchCooldown: 10 * time.Millisecond, SoftStopTimeout: 5 * time.Second,
+		FetchCooldown: 10 * time.Millisecond, FetchPollInterval: poll, SoftStopTimeout: 5 * time.Second,
 		// Elections would write to an idle disk every five seconds. [Runner.tend] does
 		// what a leader must; on PostgreSQL, one also rebuilds the queue's indexes.
 		LeaderElectionDisabled: !postgres,
@@ -96,6 +103,7 @@ func (r *Runner) Enqueue(ctx context.Context, tx *sql.Tx, tasks []puppal.Task) e
 		if _, err := r.client.InsertTx(ctx, tx, args{task}, &river.InsertOpts{Queue: l.name, MaxAttempts: l.tries, UniqueOpts: unique}); err != nil {
 			return err
 		}
+		r.bell.ring(l.name)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"crypto/subtle"
 	"fmt"
 	"net/http"
 	"strings"
@@ -57,8 +56,7 @@ func metrics(config Config, own ...prometheus.Collector) http.HandlerFunc {
 		allowed := config.PublicURL == "" && isLocal(r)
 		if config.MetricsToken != "" {
 			scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-			allowed = strings.EqualFold(scheme, "Bearer") &&
-				subtle.ConstantTimeCompare([]byte(secret.Digest(token)), []byte(secret.Digest(config.MetricsToken))) == 1
+			allowed = strings.EqualFold(scheme, "Bearer") && secret.Equal(token, config.MetricsToken)
 		}
 		if !allowed {
 			http.Error(w, "The metrics are private. Set PUPPAL_METRICS_TOKEN, and send it as a bearer token.", http.StatusForbidden)

@@ -65,6 +65,9 @@ func Open(ctx context.Context, location string) (*Store, error) {
 	}
 	if err := s.Exclusively(ctx, func() error { return s.migrate(ctx) }); err != nil {
 		s.Close()
+		if errors.Is(explainFull(err), ErrFull) {
+			return nil, errors.New("the database's disk is full; free some space on it, and try again")
+		}
 		return nil, err
 	}
 	return s, nil

@@ -71,7 +71,7 @@ var ErrFull = puppal.Full.Refuse("",
 
 func explainFull(err error) error {
 	const diskFull = "53100"
-	if e, ok := errors.AsType[*sqlite.Error](err); ok && e.Code()&0xff == sqlite3.SQLITE_FULL {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok && (e.Code()&0xff == sqlite3.SQLITE_FULL || e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE) {
 		return ErrFull
 	}
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok && e.Code == diskFull {
