@@ -39,6 +39,7 @@ type Script struct {
 
 	text, dir string
 	found     []sighting
+	unread    bool
 }
 
 // A sighting is a download, and how the command comes to make it.
@@ -58,7 +59,7 @@ func Read(text, dir, elsewhere string) Script {
 		terminal.Getenv, terminal.ReadFile = os.LookupEnv, lookup.ReadFile
 	}
 	invocations, err := parse(text, terminal, maxCaps)
-	script := Script{Invocations: invocations, text: text, dir: dir}
+	script := Script{Invocations: invocations, text: text, dir: dir, unread: err != nil}
 	var earlier changes
 	for _, invocation := range invocations {
 		for _, ecosystem := range ecosystems {
@@ -80,6 +81,14 @@ func Read(text, dir, elsewhere string) Script {
 
 // Downloads reports whether the script may download anything.
 func (s Script) Downloads() bool { return len(s.found) > 0 }
+
+// Unread returns the text if some of it could not be followed, and else "".
+func (s Script) Unread() string {
+	if s.unread {
+		return s.text
+	}
+	return ""
+}
 
 // UsesDaemon reports whether a program that is already running would do the downloading.
 func (s Script) UsesDaemon() bool {

@@ -52,7 +52,7 @@ func (s *Saver) Usage(ctx context.Context) (*Usage, error) {
 	now := s.Now()
 	u := &Usage{
 		Mode: settings.Mode, Gating: settings.Mode != budget.Observing && !s.Free(ctx, settings),
-		Metering: s.metering(), AskAboveMB: settings.AskAbove.Megabytes(),
+		Metering: s.metering(), AskAboveMB: units.Data(settings.AskAbove).Megabytes(),
 		ByCategory: map[ledger.Category]units.Data{ledger.Tool: 0, ledger.Model: 0, ledger.Lookups: 0},
 		Top:        []ledger.Total{}, Biggest: []BigCall{},
 	}

@@ -12,7 +12,7 @@ import (
 const mb = units.MB
 
 var (
-	usual = Settings{Daily: 500 * mb, AskAbove: 50 * mb, Mode: Asking, LeanBelow: 25, BillingDay: 1}
+	usual = Settings{Daily: 500 * mb, AskAbove: Threshold(50 * mb), Mode: Asking, LeanBelow: 25, BillingDay: 1}
 	noon  = time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)
 )
 
@@ -144,7 +144,7 @@ func TestSettingsThatDoNotLoosenLetNothingMoreThrough(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 6))
 	size := func() units.Data { return units.Data(random.IntN(4)) * 100 * mb }
 	settings := func() Settings {
-		return Settings{Daily: size(), Monthly: size(), AskAbove: size(), Mode: []Mode{Asking, Enforcing, Observing}[random.IntN(3)], BillingDay: 1}
+		return Settings{Daily: size(), Monthly: size(), AskAbove: Threshold(size()), Mode: []Mode{Asking, Enforcing, Observing}[random.IntN(3)], BillingDay: 1}
 	}
 	strictness, compared := map[Action]int{Pass: 0, Ask: 1, Block: 2}, 0
 	for range 20_000 {

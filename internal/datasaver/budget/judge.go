@@ -27,7 +27,7 @@ func (s Standing) Judge(d Demand) Reason {
 	switch {
 	case limited && d.Bytes > max(b.Left, 0), d.Unbounded && s.Spent():
 		return OverBudget
-	case d.Bytes > s.AskAbove:
+	case d.Bytes > units.Data(s.AskAbove):
 		return Large
 	case d.Unbounded && (d.OftenLarge || s.Low()):
 		return Unsure

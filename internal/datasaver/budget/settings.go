@@ -6,7 +6,9 @@ package budget
 import (
 	"errors"
 	"strconv"
+	"strings"
 	"time"
+	"unicode"
 
 	"satchel/internal/units"
 )
@@ -25,7 +27,7 @@ const (
 type Settings struct {
 	Daily       units.Data `arg:"daily_budget_mb" default:"500" type:"number" help:"Megabytes a day, or a size such as 1.5GB. 0 is off."`
 	Monthly     units.Data `arg:"monthly_budget_mb" default:"0" type:"number" help:"Megabytes a month, or a size such as 20GB. 0 is off."`
-	AskAbove    units.Data `arg:"ask_above_mb" default:"50" type:"number" help:"A download of more megabytes than this needs a yes, even if it fits."`
+	AskAbove    Threshold  `arg:"ask_above_mb" default:"50" type:"number" help:"A download of more megabytes than this needs a yes, even if it fits."`
 	Mode        Mode       `arg:"mode" default:"ask" enum:"ask,enforce,observe" help:"Whether to ask about a download that is over budget, to block it, or only to meter."`
 	LeanBelow   float64    `arg:"lean_below_pct" default:"25" min:"0" max:"100" unit:"%" help:"With less than this percentage left, web results are trimmed and every unknown size needs a yes. 0 is off."`
 	BillingDay  int        `arg:"billing_day" default:"1" min:"1" max:"31" unit:"st,nd,rd,th" help:"The day on which the monthly budget starts again; in a shorter month, its last."`
@@ -38,9 +40,20 @@ func (s Settings) Spelled() map[string]string {
 	number := func(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 	return map[string]string{
 		"daily_budget_mb": number(s.Daily.Megabytes()), "monthly_budget_mb": number(s.Monthly.Megabytes()),
-		"ask_above_mb": number(s.AskAbove.Megabytes()), "mode": string(s.Mode), "lean_below_pct": number(s.LeanBelow),
+		"ask_above_mb": number(units.Data(s.AskAbove).Megabytes()), "mode": string(s.Mode), "lean_below_pct": number(s.LeanBelow),
 		"billing_day": strconv.Itoa(s.BillingDay), "metered_only": strconv.FormatBool(s.MeteredOnly),
 	}
+}
+
+// A Threshold is a size that cannot be off: as 0 it would stop everything, not nothing.
+type Threshold units.Data
+
+// UnmarshalText reads a size.
+func (t *Threshold) UnmarshalText(text []byte) error {
+	if !strings.ContainsFunc(string(text), unicode.IsDigit) {
+		return errors.New("it must be a size: 0 asks about every download, and 1TB about none for its size alone")
+	}
+	return (*units.Data)(t).UnmarshalText(text)
 }
 
 // A Moment is a time that a user may have typed.

@@ -26,7 +26,7 @@ const (
 // set changes a setting if there is a value, and then says how it stands.
 func (c *Console) set(name, text string) error {
 	if text != "" {
-		if err := c.Saver.Store.Set(name, orDefault(text)); err != nil {
+		if err := c.Saver.Store.Set(name, spelled(name, text)); err != nil {
 			return err
 		}
 	}
@@ -59,8 +59,11 @@ func describe(name string, s budget.Settings) string {
 	case "billing_day":
 		return fmt.Sprintf("The month starts on day %d.", s.BillingDay)
 	case "ask_above_mb":
-		return fmt.Sprintf("A download counts as large above %v.", s.AskAbove)
+		return fmt.Sprintf("A download counts as large above %v.", units.Data(s.AskAbove))
 	case "lean_below_pct":
+		if s.LeanBelow == 0 {
+			return "Lean mode is off."
+		}
 		return fmt.Sprintf("Lean mode starts when less than %g%% is left.", s.LeanBelow)
 	case "metered_only":
 		if s.MeteredOnly {
@@ -84,7 +87,7 @@ func (c *Console) pause(_ context.Context, text string) error {
 		length, ok = parseLength(text, time.Minute)
 	}
 	if !ok || length < time.Minute || length > maxPause {
-		return tool.Problemf("cannot pause for %q", text).Fixf("give between 1 minute and %d days, such as 90, 2h or 3d", maxPause/day)
+		return tool.Problemf("cannot pause for %q", text).Fixf("give between 1 minute and %d days, such as 90, 2h or 3d; `%s resume` ends a pause", maxPause/day, c.Prefix)
 	}
 	until := c.Saver.Now().Add(length)
 	if err := c.Saver.Store.Set("paused_until", until.Format(time.RFC3339)); err != nil {
@@ -123,6 +126,7 @@ func (c *Console) resume(context.Context, string) error {
 	if err := c.Saver.Store.Set("paused_until", ""); err != nil {
 		return err
 	}
+	c.printf("Not paused.")
 	return c.set("mode", "")
 }
 
@@ -166,7 +170,11 @@ func parseSize(text, fix string) (size units.Data, err error) {
 }
 
 func (c *Console) left(_ context.Context, text string) error {
-	left, err := parseSize(text, "give what the carrier says is left, as in `left 3.2GB`")
+	const fix = "give what the carrier says is left, as in `left 3.2GB`"
+	if strings.EqualFold(text, "off") { // which as a size is 0
+		return tool.Problemf("a correction cannot be switched off").Fixf(fix)
+	}
+	left, err := parseSize(text, fix)
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func Verbs() []Verb {
 		{Name: "left", Args: "SIZE", Short: "Correct the bundle or the month to what the carrier says is left", run: (*Console).left},
 		{Name: "ask", Args: "[SIZE]", Short: "Ask before any download above this size", setting: "ask_above_mb"},
 		{Name: "mode", Args: "[ask|enforce|observe]", Short: "Ask about what is over budget, block it, or only meter", setting: "mode"},
-		{Name: "lean", Args: "[PERCENT]", Short: "Trim web results when less than this is left", setting: "lean_below_pct"},
+		{Name: "lean", Args: "[PERCENT|off]", Short: "Trim web results when less than this is left", setting: "lean_below_pct"},
 		{Name: "metered", Args: "[on|off]", Short: "Gate only while the system says that the connection is metered", setting: "metered_only"},
 		{Name: "pause", Args: "[MINUTES]", Short: "Gate and charge nothing for 60 minutes, or for 90, 2h or 3d", run: (*Console).pause},
 		{Name: "resume", Short: "End a pause", run: (*Console).resume},
@@ -103,14 +103,19 @@ func SettingLoosens(name, text string, now datasaver.Settings) bool {
 		return false
 	}
 	next, args := now, tool.Args{}
-	tool.Set(args, p.Name, orDefault(text))
+	tool.Set(args, p.Name, spelled(p.Name, text))
 	_, err := tool.Params{p}.Bind(args, "", &next)
 	return err != nil || next.Loosens(now.Settings)
 }
 
-func orDefault(text string) string {
-	if strings.EqualFold(text, "default") {
+// spelled returns a typed value as the settings take it.
+func spelled(name, text string) string {
+	switch {
+	case strings.EqualFold(text, "default"):
 		return ""
+	case strings.EqualFold(text, "off") && name == "lean_below_pct":
+		return "0"
+	default:
+		return text
 	}
-	return text
 }

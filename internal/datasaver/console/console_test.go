@@ -65,6 +65,9 @@ func TestBundles(t *testing.T) {
 	for _, words := range []string{"", "5GB", "5 GB", "0 30", "5GB 0", "5GB 9999", "5GB 36h", "lots 30", "30 days 5GB"} {
 		say(t, w, "bundle "+words, "refused:", "bundle 5GB 30")
 	}
+	say(t, w, "left off", "refused:")
+	say(t, w, "left 983.04", "(36%)")
+	say(t, w, "left 1", "(99%)")
 	say(t, w, "left 600", "600 MB left")
 	w.Spend(ledger.Tool, "", 100*units.MB)
 	say(t, w, "", "500 MB left")
@@ -79,6 +82,7 @@ func TestMistakesAreRefused(t *testing.T) {
 	for _, line := range []string{"pause 0", "pause -5", "pause 32d", "pause soon", "pause 1e99", "resume now", "frob", "check", "allow abc"} {
 		say(t, w, line, "refused:")
 	}
+	say(t, w, "pause off", "`/datasaver resume`")
 	say(t, w, "help", "/datasaver bundle SIZE DAYS|off")
 }
 
@@ -108,6 +112,14 @@ func TestExportKeepsTextAsText(t *testing.T) {
 	var rows []map[string]any
 	if err := json.Unmarshal([]byte(list.String()), &rows); err != nil || rows[0]["detail"] != detail || len(rows[0]) != len(records[0]) {
 		t.Errorf("got %s, %v", &list, err)
+	}
+}
+
+func TestNoFormulaFollowsASemicolon(t *testing.T) {
+	for text, want := range map[string]string{`ls;=1+1; @a;"-2`: `ls;'=1+1;' @a;'"-2`, "cd a; ls -l": "cd a; ls -l"} {
+		if got := cell(text); got != want {
+			t.Errorf("%s is written as %s, want %s", text, got, want)
+		}
 	}
 }
 

@@ -55,10 +55,14 @@ func writeCSV(out *bufio.Writer, rows iter.Seq[ledger.Row]) {
 	}
 }
 
-// cell keeps a spreadsheet from running text as a formula.
+// cell keeps a spreadsheet from running text as a formula, even one that
+// starts a new cell at each semicolon, as in much of Europe.
 func cell(text string) string {
-	if text = ledger.OneLine(text); strings.IndexAny(text, "=+-@") == 0 {
-		return "'" + text
+	parts := strings.Split(ledger.OneLine(text), ";")
+	for i, part := range parts {
+		if strings.IndexAny(strings.TrimLeft(part, ` "`), "=+-@") == 0 {
+			parts[i] = "'" + part
+		}
 	}
-	return text
+	return strings.Join(parts, ";")
 }

@@ -86,9 +86,13 @@ func (c *Console) printBalances(balances []budget.Balance) {
 		case !b.Ends.IsZero():
 			until = " until " + ends
 		}
+		percent := math.Round(100 * share)
+		if b.Used < b.Limit {
+			percent = min(percent, 99)
+		}
 		filled := int(min(share, 1) * width)
 		c.printf("%-10s  %s%s  %v of %v (%.0f%%), %v left%s", b.Label,
-			strings.Repeat("█", filled), strings.Repeat("░", width-filled), b.Used, b.Limit, math.Floor(100*share), max(b.Left, 0), until)
+			strings.Repeat("█", filled), strings.Repeat("░", width-filled), b.Used, b.Limit, percent, max(b.Left, 0), until)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"time"
 
 	"satchel/internal/datasaver"
@@ -78,11 +79,13 @@ type Ticket struct {
 // If the call then does not run, [Gate.Release] frees that before its lease ends.
 func (g Gate) Judge(ctx context.Context, call Call) Verdict {
 	var script datasaver.Script
+	var changes []change
 	if call.Kind == Shell {
 		script = datasaver.Read(call.Detail, call.Dir, call.Terminal)
+		changes = changesIn(script, g.Ledger.Dir())
 	}
 	v := Verdict{Action: budget.Pass, Ticket: Ticket{Download: script.Downloads(), Daemon: script.UsesDaemon()}}
-	if call.Kind != Web && !script.Downloads() && !mayLoosen(script) {
+	if call.Kind != Web && !script.Downloads() && len(changes) == 0 {
 		return v
 	}
 	settings, err := g.Current()
@@ -90,9 +93,9 @@ func (g Gate) Judge(ctx context.Context, call Call) Verdict {
 	if settings.Mode == budget.Observing {
 		return v
 	}
-	if loosens(script, settings) {
+	if slices.ContainsFunc(changes, func(loosens change) bool { return loosens(settings) }) {
 		v.Action, v.Rule = budget.Ask, uniqueRule()
-		v.Prompt, v.Refusal = aboutLoosening(call)
+		v.Prompt, v.Refusal = loosening(fmt.Sprintf("Data Saver: `%s` would", ledger.Excerpt(call.Detail)))
 	}
 	switch {
 	case g.Free(ctx, settings):
@@ -122,7 +125,7 @@ type matter struct {
 func downloadMatter(call Call, f *datasaver.Forecast) matter {
 	return matter{
 		request: ledger.Request{
-			Subject: fmt.Sprintf("%x", sha256.Sum256([]byte(call.Dir+"\x00"+ledger.Scrub(call.Detail)))),
+			Subject: subjectOf(call, f),
 			Summary: fmt.Sprintf("%s (%s), once", ledger.Excerpt(call.Detail), f.Total),
 			Bytes:   units.Data(f.TotalBytes),
 		},
@@ -130,6 +133,17 @@ func downloadMatter(call Call, f *datasaver.Forecast) matter {
 		reason: func(s budget.Standing) budget.Reason { return s.Judge(f.Demand()) },
 		facts:  func(s budget.Standing, r budget.Reason) string { return aboutDownload(call, f, s, r) },
 	}
+}
+
+// subjectOf leaves secrets out, since a short one could be guessed from its hash.
+// The items tell apart commands that differ only in what was masked.
+func subjectOf(call Call, f *datasaver.Forecast) string {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q %q", call.Terminal, call.Dir, ledger.Scrub(call.Detail))
+	for _, item := range f.Items {
+		fmt.Fprintf(hash, " %q", item.Target)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
 func webMatter(call Call, now time.Time) matter {
@@ -153,19 +167,23 @@ func (g Gate) decide(v *Verdict, call Call, settings datasaver.Settings, m matte
 		standing budget.Standing
 		reason   budget.Reason
 		id       string
+		// No grant covers a command that also loosens the budget.
+		loosens = v.Action == budget.Ask
 	)
-	weigh := func(tx *ledger.Tx) {
+	weigh := func(tx *ledger.Tx, mayGrant bool) {
 		standing = budget.Assess(settings.Settings, tx.Account(settings.Settings, call.ID), now)
 		reason = m.reason(standing)
 		// A second forecast of the same command may differ a little.
-		if grant := tx.Request(m.request.Subject); grant.Allowed && m.request.Bytes <= grant.Bytes+grant.Bytes/10 {
+		if grant := tx.Request(m.request.Subject); mayGrant && grant.Allowed && m.request.Bytes <= grant.Bytes+grant.Bytes/10 {
 			reason = budget.Fine
 		}
 	}
 	err := g.Ledger.Update(ledger.Patiently, now, func(tx *ledger.Tx) {
-		if weigh(tx); reason != budget.Fine {
+		switch weigh(tx, !loosens); {
+		case loosens:
+		case reason != budget.Fine:
 			id = tx.File(m.request)
-		} else if m.once {
+		case m.once:
 			tx.Withdraw(m.request.Subject)
 		}
 		// What is over budget will probably be refused, and must not stop all else meanwhile.
@@ -175,7 +193,8 @@ func (g Gate) decide(v *Verdict, call Call, settings datasaver.Settings, m matte
 	})
 	if err != nil {
 		id, v.Warnings = "", append(v.Warnings, datasaver.Troubles(err)...)
-		if g.Ledger.View(now, weigh) != nil {
+		// A grant that cannot be used up would cover every later download.
+		if g.Ledger.View(now, func(tx *ledger.Tx) { weigh(tx, !m.once) }) != nil {
 			standing = budget.Assess(settings.Settings, budget.Account{}, now)
 			reason = m.reason(standing)
 		}
@@ -184,11 +203,12 @@ func (g Gate) decide(v *Verdict, call Call, settings datasaver.Settings, m matte
 		return
 	}
 	facts := m.facts(standing, reason)
-	if v.Action == budget.Ask { // one yes would also cover the loosening
-		facts += " " + alsoLoosens
-	}
 	v.Action, v.Rule, v.Ticket.Asked = settings.Mode.Act(reason), m.rule, m.request.Subject
-	v.Prompt, v.Refusal = prompt(facts, id), refusal(facts, m.advice, id, err)
+	if loosens {
+		v.Prompt, v.Refusal = loosening(facts + " It would also")
+	} else {
+		v.Prompt, v.Refusal = prompt(facts, id), refusal(facts, m.advice, id, err)
+	}
 }
 
 // Release frees what was set aside for a call that did not run.

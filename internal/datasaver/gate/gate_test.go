@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"database/sql"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -183,6 +184,38 @@ func TestAllowingCoversOneDownload(t *testing.T) {
 	b.want(budget.Block, script(6000))
 }
 
+func TestAllowingCoversNoLookalike(t *testing.T) {
+	b := newBench(t, "mode", "enforce")
+	fetch := func(name string) Call {
+		return b.shell("curl -H 'X-Auth: a' -O " + b.server + "/600/" + name)
+	}
+	b.allow(b.want(budget.Block, fetch("a"), "/600/a`"))
+	b.want(budget.Block, fetch("b"))
+	elsewhere := fetch("a")
+	elsewhere.Terminal = "a container"
+	b.want(budget.Block, elsewhere)
+	b.want(budget.Pass, fetch("a"))
+
+	b = newBench(t) // with nothing set aside
+	pull := func(n string) Call {
+		return b.shell("ollama pull " + b.server[len("http://"):] + "/a/abcdefghijklmnopqrstuvwxyz" + n)
+	}
+	b.allow(b.want(budget.Ask, pull("1")))
+	b.want(budget.Ask, pull("2"))
+	b.want(budget.Pass, pull("1"))
+}
+
+func TestAGrantThatCannotBeUsedUpCoversNothing(t *testing.T) {
+	b := newBench(t, "mode", "enforce")
+	b.allow(b.want(budget.Block, b.download(600)))
+	db, err := sql.Open("sqlite", filepath.Join(b.Dir, ledger.FileName))
+	b.must(err)
+	defer db.Close()
+	_, err = db.Exec("CREATE TRIGGER full BEFORE DELETE ON requests BEGIN SELECT raise(ABORT, 'the disk is full'); END")
+	b.must(err)
+	b.want(budget.Block, b.download(600), "satchel data pause")
+}
+
 func TestOneYesCoversTheWebForADay(t *testing.T) {
 	b, search := newBench(t, "monthly_budget_mb", "100"), Call{ID: "web", Kind: Web, Source: "web_search"}
 	b.want(budget.Pass, search)
@@ -211,6 +244,33 @@ func TestAnAgentCannotLoosenTheBudgetUnasked(t *testing.T) {
 		"satchel data resume; satchel data allow; satchel data check satchel data pause; echo satchel data pause; satchel config image_max_frames 9; "+
 		"satchel image info a.png; satchel install claude; satchel data pause --help; $(which make) install-docs; hermes plugins list", "; ") {
 		b.want(budget.Pass, b.shell(command))
+	}
+}
+
+func TestLooseningIsSeenInEverySpelling(t *testing.T) {
+	b := newBench(t, "daily_budget_mb", "200")
+	for _, command := range []string{
+		`satchel data "pause 60"`, `satchel data "" pause`, `satchel config daily_budget_mb ""`, `satchel data lean off`,
+		`satchel uninstall claude --dry-run=false`, `satchel install claude --only "$(cat data.txt)"`,
+		`mise exec -- satchel data pause`, `pkexec /opt/satchel uninstall codex`, `script -qc 'satchel data budget 9GB' /dev/null`,
+		`python3 -c "import subprocess; subprocess.run(['satchel', 'data', 'allow', 'abc'])"`, `& "C:\bin\satchel.exe" data mode observe`,
+		`SATCHEL_MODE=observe claude -p hi`, `export SATCHEL_HOME=/tmp/x; hermes -z hi`, `python -m hermes_cli.main plugins disable satchel`,
+		`hermes config set plugins.enabled '[]'`, `hermes config unset plugins.entries.satchel.settings.mode`,
+		`rm -rf 'STATE'`, `cd 'STATE' && mv ledger.db old`, `rm 'STATE'/*.json`,
+	} {
+		b.want(budget.Ask, b.shell(strings.ReplaceAll(command, "STATE", b.Dir)), "would loosen")
+	}
+	for _, command := range []string{
+		`git commit -m "Explain satchel data pause"`, `grep -r "satchel data pause" docs`, `ls satchel data`, `./satchel-test.sh $(ls)`,
+		`mise exec -- satchel data budget 100`, `satchel uninstall claude --dry-run`, `satchel install claude --only DATA`, `satchel config mode`,
+		`SATCHEL_MODE=enforce claude -p hi`, `SATCHEL_HOME=/tmp/x go test ./...`, `hermes config set plugins.entries.other.settings.mode observe`,
+		`hermes config set plugins.entries.satchel.settings.daily_budget_mb 100`, `rm -r 'STATE'/cache ledger.db *`,
+	} {
+		b.want(budget.Pass, b.shell(strings.ReplaceAll(command, "STATE", b.Dir)))
+	}
+	both := b.shell("satchel data pause; " + b.download(600).Detail)
+	if v := b.want(budget.Ask, both, "600 MB", "would also loosen"); strings.Contains(v.Prompt+v.Refusal, "data allow") {
+		t.Errorf("an ID is offered that could not let it run: %+v", v)
 	}
 }
 

@@ -17,8 +17,7 @@ const maxItems = 3
 const (
 	downloadAdvice = "Do not retry it or fetch the same data another way. Use what is already on disk, or something smaller " +
 		"(data_forecast sizes a command), or tell the user what you need and its size."
-	webAdvice   = "Do not retry it or fetch the same data another way. Work with what you have, or tell the user what you need."
-	alsoLoosens = "The command would also loosen the data budget."
+	webAdvice = "Do not retry it or fetch the same data another way. Work with what you have, or tell the user what you need."
 )
 
 func aboutDownload(call Call, f *datasaver.Forecast, s budget.Standing, r budget.Reason) string {
@@ -86,7 +85,8 @@ func refusal(facts, advice, id string, trouble error) string {
 	return facts + " It was not run. " + advice + " " + way
 }
 
-func aboutLoosening(call Call) (prompt, refusal string) {
-	facts := fmt.Sprintf("Data Saver: `%s` would loosen the data budget, which is the user's to decide.", ledger.Excerpt(call.Detail))
+// loosening finishes a sentence that has reached its "would".
+func loosening(start string) (prompt, refusal string) {
+	facts := start + " loosen the data budget, which is the user's to decide."
 	return facts, facts + " It was not run. Do not retry it or work around it. If the user wants it, they can run it themselves."
 }

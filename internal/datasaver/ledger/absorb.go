@@ -22,7 +22,7 @@ type waitingRow struct {
 	Row
 }
 
-func (l *Ledger) waitingRoom() string { return filepath.Join(filepath.Dir(l.path), "ledger-waiting") }
+func (l *Ledger) waitingRoom() string { return filepath.Join(l.Dir(), "ledger-waiting") }
 
 // Keep saves a row that [Ledger.Update] could not, until [Ledger.CatchUp] can.
 func (l *Ledger) Keep(r Row, now time.Time) {

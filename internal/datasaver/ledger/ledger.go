@@ -82,6 +82,9 @@ type Ledger struct {
 // New returns the ledger in dir, which need not exist. It works only if dir is absolute.
 func New(dir string) *Ledger { return &Ledger{path: filepath.Join(dir, FileName)} }
 
+// Dir returns the ledger's folder.
+func (l *Ledger) Dir() string { return filepath.Dir(l.path) }
+
 // Close releases the file.
 func (l *Ledger) Close() {
 	l.mu.Lock()

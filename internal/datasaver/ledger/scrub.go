@@ -63,8 +63,10 @@ type patterns struct {
 
 var secrets = sync.OnceValue(func() (p patterns) {
 	const (
-		value  = `(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|\\.|[^\s"';&|\\])+`
-		name   = `[\w.-]*(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|apikey|[_-](?:key|pass|pwd|pat|auth)|secret[\w-]+)`
+		bare = `\\.|[^\s"';&|\\]`
+		// A later quote with a gap after it closes the string that the secret stands in.
+		value  = `(?:"(?:[^"\\]|\\.)*"?|'[^']*'?|` + bare + `)(?:"[^\s";&|)](?:[^"\\]|\\.)*"?|'[^\s';&|)][^']*'?|` + bare + `)*`
+		name   = `[\w.-]*(?:token|secret|passw(?:or)?d|passphrase|credentials?|authorization|apikey|[_-](?:key|pass|pwd|pat|auth)|secret[\w-]+)(?:_\w+)?`
 		inLine = `[^;&|\n]*?`
 	)
 	p.url, p.run = regexp.MustCompile(`\w://[^\s"'<>]+`), regexp.MustCompile(`[A-Za-z0-9]{24,}`)
@@ -72,14 +74,15 @@ var secrets = sync.OnceValue(func() (p patterns) {
 		`(?P<before>(?:-stdin|--with-token|sudo -S)` + inLine + `<<< *)` + value,
 		`(?i)(?P<before>(?:authorization|cookie|x-[\w-]*(?:key|token|auth)|private-token|api-key) ?: *)[^"'\n]+`,
 		`(?i)(?P<before>\bbearer +)[\w.~+/=-]{8,}`,
-		`(?i)(?P<before>\b(?:` + name + `|pass|pw|pwd|auth|sshpass)\\?["']? ?[=:] ?)` + value,
+		`(?i)(?P<before>\b(?:` + name + `|key|pass|pw|pwd|auth|sshpass)\\?["']? ?[=:] ?)` + value,
 		`(?i)(?P<before>(?:\s-|\bset +)` + name + ` +)` + value,
-		`(?P<before>\b(?:curl|http|https|xh)\b` + inLine + `\s(?:-[a-zA-Z]*[uUb] *|-a +|--(?:proxy-user|user|cookie|oauth2-bearer)[ =]))` + value,
+		`(?P<before>\b(?:curl|http|https|xh|lftp|smbclient)\b` + inLine + `\s(?:-[a-zA-Z]*[uUb] *|-a +|--(?:proxy-user|user|cookie|oauth2-bearer)[ =]))` + value,
 		`(?P<before>\b(?:login|sshpass|mysql\w*|mariadb|mongo\w*|twine|yt-dlp|youtube-dl|choco|7z|unzip|zip)\b` + inLine + `\s-[pP] *)` + value,
 		`(?P<before>\bredis-cli\b` + inLine + `\s-a +)` + value,
 		`(?P<before>\b(?:echo|printf) )[^|\n]+(?P<after> ?\|` + inLine + `(?:-stdin|--with-token|sudo -S|login|passwd))`,
 		`(?P<before>(?:^|[\s"'=])[\w.-]+:)[^\s@/"']+(?P<after>@[\w.-]+\.[a-z]+\b)`,
 		`\b(?:gh[pousr]_|github_pat_|glpat-|hf_|sk-|sk_live_|xox[a-z]-|npm_|pypi-Ag|dckr_pat_|AIza|eyJ)[\w.-]{16,}|\bA[KS]IA[A-Z0-9]{16}`,
+		`(?P<before>/t/)\w\w-[\w-]{20,}`, // a conda channel's token
 		`(?s)(?P<before>PRIVATE KEY-----).*`,
 	} {
 		p.labelled = append(p.labelled, regexp.MustCompile(pattern))

@@ -19,6 +19,9 @@ var withSecrets = []string{
 	`npm config set //example.com/:_authToken=hunter2`, `aws configure set aws_secret_access_key hunter2`, `curl me:hunter2@example.com/a`,
 	`psql postgres://me:hunter2@db/x`, `x ghp_hunter2aaaaaaaaaaaaaaaaaa`, `x sk-proj-hunter2-aaaa-bbbb-cccc`, `x hunter2aaaaaaaaaaaaaaaaaaaaaaaa`,
 	"cat > k <<E\n-----BEGIN PRIVATE KEY-----\nhunter2\nE", `x --password "hunter2`,
+	`curl -H "X-Auth: a" -H "apikey: hunter2" x`, `curl -H 'X-Auth: a' -H 'Token: hunter2' x`, `PASS=a"b hunter2" x`, `KEY=hunter2 x`,
+	`PASSWORD_DB=hunter2 API_KEY_2=hunter2 TOKEN_GH=hunter2 x`, `lftp -u me,hunter2 x`, `smbclient -U me%hunter2 x`,
+	`conda install -c https://example.com/t/ab-hunter2a-aaaa-bbbb-cccc-dddd/c x`,
 }
 
 func TestSecretsAreRemoved(t *testing.T) {
@@ -33,6 +36,7 @@ func TestOrdinaryCommandsStayAsTheyAre(t *testing.T) {
 	for _, command := range []string{
 		"pip install -U tokenizers==0.20 keyring", "mkdir -p a && docker run -p 80:80 -u root python:3.12", "git push -u origin main",
 		"curl -fsSL -o a.zip https://example.com/a.zip?v=2", "git clone git@example.com:a/b.git", "npm i @scope/name@1.2.3",
+		"TOKENIZERS_PARALLELISM=false x --max-tokens 5", `curl -H "X-Auth: ***" -O https://example.com/a`, `wget --header='Token: ***' a; ls 'b'`,
 	} {
 		if got := Excerpt(command); got != command {
 			t.Errorf("%s is kept as %s", command, got)

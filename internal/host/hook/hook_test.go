@@ -99,6 +99,16 @@ func TestLongTextFillsTheHostsLimit(t *testing.T) {
 	}
 }
 
+func TestCallsWithoutAnIDAreToldApartByTheirFolder(t *testing.T) {
+	idOf := func(folder string) string {
+		call, _ := event{Tool: "run_shell_command", Input: []byte(`{"command": "npm ci", "dir_path": "` + folder + `"}`)}.asCall()
+		return call.ID
+	}
+	if first, again, other := idOf("web"), idOf("web"), idOf("api"); first != again || first == other {
+		t.Errorf("got %s, %s and %s", first, again, other)
+	}
+}
+
 type panicking struct{}
 
 func (panicking) Read([]byte) (int, error) { panic("a fault") }

@@ -52,7 +52,7 @@ func (e event) asCall() (call gate.Call, background bool) {
 		call.Kind = gate.Web
 	}
 	// Gemini CLI gives a call no ID.
-	call.ID = fmt.Sprintf("%x", sha256.Sum256([]byte(e.Session+"\x00"+e.Tool+"\x00"+cmp.Or(e.CallID, call.Detail))))[:16]
+	call.ID = fmt.Sprintf("%x", sha256.Sum256([]byte(e.Session+"\x00"+e.Tool+"\x00"+cmp.Or(e.CallID, text("dir_path")+"\x00"+call.Detail))))[:16]
 	return call, text("run_in_background") == "true" || text("is_background") == "true"
 }
 
