@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"os"
 	"strings"
 	"testing"
 )
@@ -68,6 +69,24 @@ func TestNoDoseIsLoggedInDoubt(t *testing.T) {
 	for note := range strings.SplitSeq(notes, "|") {
 		if got := describe(Activities(note)); strings.Contains(got, "given") {
 			t.Errorf("%q: got [%s]", strings.TrimSpace(note), got)
+		}
+	}
+}
+
+func TestTerseLogs(t *testing.T) {
+	t.Parallel()
+	text, err := os.ReadFile("testdata/activities/logs.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, line := range strings.Split(strings.TrimSpace(string(text)), "\n")[2:] {
+		want, note, _ := strings.Cut(strings.TrimSpace(line), " | ")
+		got := describe(Activities(strings.ReplaceAll(note, `\n`, "\n")))
+		if want == "no dose" && !strings.Contains(got, "given") {
+			continue
+		}
+		if got != strings.Trim(want, "-") {
+			t.Errorf("%q: got [%s], want [%s]", note, got, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -75,5 +76,16 @@ func TestCorpora(t *testing.T) {
 			t.Logf("of %d worrying notes %d were missed and %d lacked a code; of %d harmless ones %d alarmed",
 				worrying, missed, miscoded, harmless, falseAlarms)
 		})
+	}
+}
+
+func TestTheStatedLimitHolds(t *testing.T) {
+	t.Parallel()
+	implied := samples(t, "unsolved/implied.txt")
+	total := len(implied)
+	missed := slices.DeleteFunc(implied, func(s sample) bool { return Signs(s.note, s.species) != nil })
+	readme, err := os.ReadFile("vocabulary/README.md")
+	if figure := fmt.Sprintf("| %d of %d |", len(missed), total); err != nil || !strings.Contains(string(readme), figure) {
+		t.Errorf("the README does not say %q: %v", figure, err)
 	}
 }

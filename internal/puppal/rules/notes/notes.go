@@ -62,12 +62,8 @@ func Signs(note, species string) []Sign {
 	species = strings.ToLower(strings.TrimSpace(species))
 	r := builtIn().read(note)
 	var signs []Sign
-	for m := range r.mentions() {
-		code := m.section.code
-		if code == "" || !m.section.appliesTo(species) || slices.ContainsFunc(signs, func(s Sign) bool { return s.Code == code }) {
-			continue
-		}
-		if r.reports(m) {
+	for _, m := range r.signs(species) {
+		if code := m.section.code; !slices.ContainsFunc(signs, func(s Sign) bool { return s.Code == code }) {
 			signs = append(signs, Sign{code, r.words(m)})
 		}
 	}

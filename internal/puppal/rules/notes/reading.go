@@ -1,6 +1,9 @@
 package notes
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // cues are the classes through which the vocabulary says how words bear on a mention.
 // vocabulary/3-scope.txt explains and defines them.
@@ -59,6 +62,27 @@ func (r *reading) mentions() iter.Seq[mention] {
 			}
 		}
 	}
+}
+
+// signs returns the mentions that report a sign, without the vague ones that overlap an exact one.
+func (r *reading) signs(species string) []mention {
+	var reported []mention
+	explained := make([]bool, len(r.tokens))
+	for m := range r.mentions() {
+		if m.section.code == "" || !m.section.appliesTo(species) || !r.reports(m) {
+			continue
+		}
+		reported = append(reported, m)
+		if m.vague || slices.ContainsFunc(r.tokens[m.start:m.end], func(t token) bool { return t.shape == mark }) {
+			continue // a match across clauses may only be passing through these words
+		}
+		for at := m.start; at < m.end; at++ {
+			explained[at] = true
+		}
+	}
+	return slices.DeleteFunc(reported, func(m mention) bool {
+		return m.vague && slices.Contains(explained[m.start:m.end], true)
+	})
 }
 
 func (r *reading) trim(m mention) mention {

@@ -90,6 +90,15 @@ func TestHarmlessWordsHideNoEmergency(t *testing.T) {
 	})
 }
 
+func TestAVagueSignYieldsToAnExactOneInTheSameWords(t *testing.T) {
+	wantCodes(t, "dog", map[string]string{
+		"pained":          "his tail is swollen",
+		"swollen_abdomen": "his belly is swollen",
+		"facial_swelling": "his muzzle is swollen",
+		"vomit pained":    "he threw up and his tail is swollen",
+	})
+}
+
 func TestSpecies(t *testing.T) {
 	wantCodes(t, "dog", map[string]string{"": "nibbled a lily | he is panting", "dog_panting_at_rest": "panting at rest"})
 	wantCodes(t, " Cat", map[string]string{"poison": "nibbled a lily", "cat_open_mouth": "he is panting | panting at rest"})
@@ -98,10 +107,11 @@ func TestSpecies(t *testing.T) {
 
 func TestSpelling(t *testing.T) {
 	wantCodes(t, "dog", map[string]string{
-		"":         "he was whispering | a bit confusing | no vomitting | \xff\xfe | |",
+		"":         "he was whispering | mopping the floor | what a blessing | a bit confusing | no vomitting | \xff\xfe | |",
 		"vomit":    "vomitting | vomitted | vomitng | pukin | 🤮 | ｖｏｍｉｔ | vo\u200bmit | 嘔吐",
 		"diarrhea": "diarrhoea | diarhhea | diarrhae | 拉 肚 子",
 		"lethargy": "lethargik | letargic | 沒精神",
+		"limping":  "hobbilng | hobling | limpping",
 		"urgent":   "helpppp!!! | 🆘",
 	})
 }

@@ -1,6 +1,9 @@
 package notes
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // respell returns the word or words that the vocabulary writes for a piece.
 func (v *vocabulary) respell(p piece) string {
@@ -23,7 +26,29 @@ func (v *vocabulary) respell(p piece) string {
 			return word
 		}
 	}
+	for word := range unfumbled(p.text) {
+		if known, ok := v.lookUp(word); ok {
+			return known
+		}
+	}
 	return p.text
+}
+
+// unfumbled yields a word with two inner letters swapped, or with one doubled or undoubled. Other
+// slips, and these in short words, too often turn one real word into another.
+func unfumbled(word string) iter.Seq[string] {
+	const shortest, longest = 6, 16
+	return func(yield func(string) bool) {
+		if len(word) < shortest || len(word) > longest {
+			return
+		}
+		for i := 1; i < len(word)-1; i++ {
+			head, a, b, tail := word[:i], word[i:i+1], word[i+1:i+2], word[i+2:]
+			if a == b && !yield(head+a+tail) || a != b && (!yield(head+b+a+tail) || !yield(head+a+a+b+tail)) {
+				return
+			}
+		}
+	}
 }
 
 // lookUp returns a word's standard spelling, and whether the vocabulary has it.
@@ -65,7 +90,7 @@ func inflect(verb string) []string {
 		return []string{verb, verb + "d", base + "ing"}
 	case last == "y" && !vowel(2):
 		return []string{verb, base + "ied", verb + "ing"}
-	case !vowel(1) && vowel(2) && !vowel(3) && !strings.ContainsAny(last, "wxy"):
+	case !vowel(1) && vowel(2) && (!vowel(3) || strings.Contains(verb, "qu")) && !strings.ContainsAny(last, "wxy"):
 		// Stress decides between "vomited" and "stopped", and typists get it wrong anyway.
 		return []string{verb, verb + "ed", verb + "ing", verb + last + "ed", verb + last + "ing"}
 	}

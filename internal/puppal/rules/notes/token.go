@@ -82,7 +82,7 @@ func (v *vocabulary) tokenize(note string) []token {
 	}
 	punctuate(".")
 	flush()
-	return tokens
+	return v.separateTicks(tokens)
 }
 
 // pieces splits a note, in lower case and with compatibility forms and accents folded away.

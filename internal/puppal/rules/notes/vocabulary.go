@@ -57,6 +57,7 @@ type meaning struct {
 	section *section
 	negated bool // NOT: it counts when the note denies it
 	anyone  bool // ANYONE: it counts whoever its subject is
+	vague   bool // ELSE: it counts unless its words are part of a more exact sign
 }
 
 // load reads the files in the order of their names, which puts spellings before patterns.
@@ -193,6 +194,7 @@ func (l *loader) sectionLine(line string) error {
 		return l.patterns(line)
 	}
 	m := meaning{section: l.section}
+	line, m.vague = strings.CutPrefix(line, "ELSE ")
 	line, m.anyone = strings.CutPrefix(line, "ANYONE ")
 	line, m.negated = strings.CutPrefix(line, "NOT ")
 	if l.meant[m] == unknown {
