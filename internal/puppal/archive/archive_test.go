@@ -119,7 +119,7 @@ func TestExportHasNothingPrivate(t *testing.T) {
 	t.Parallel()
 	s, ctx := bt.Fill(t, skillstest.New(t)), t.Context()
 	upload := skillstest.Must(s.Photos.Get(ctx, puppal.UploadSize.Key(puppal.HomeID, s.Upload.ID)))(t)
-	private := append(s.Secrets, "Ingrid", "Halvorsen", bt.Login, "Tobias", "Brandt", "Petronella", "0199", "Next door", "Maple", bt.ModelKey, bt.Topic, "phone-1", "under the mat")
+	private := slices.Concat(s.Secrets, []string{"Ingrid", "Halvorsen", bt.Login, "Tobias", "Brandt", "Petronella", "0199", "Next door", "Maple", bt.ModelKey, bt.Topic, "phone-1", "under the mat"})
 	everything := fmt.Sprint("vomited; ask Petronella, TOBIAS or ingrid77; (555) 01 99; 12 maple street; ", s.Care.Code, " ", s.Secrets[2], " ", bt.ModelKey)
 	s.Model.Read(rules.Quote{Code: "vomit", Words: "vomited; ask Petronella"})
 	c := s.Submit(skills.Submission{Note: everything, By: puppal.Person{Name: "Petronella"}, Activities: []puppal.Activity{{Kind: puppal.Dosing, Medication: "Ingrid's pills"}}})

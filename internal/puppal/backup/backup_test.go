@@ -191,9 +191,25 @@ func TestPhotosThatChangeAfterTheSnapshot(t *testing.T) {
 	})
 }
 
+// churn checks in a photo and develops it. It deletes every third again, and notes the others' IDs.
+func churn(ctx context.Context, w *skillstest.World, n int, kept *sync.Map) error {
+	home := w.Home(puppal.HomeID)
+	c, _, err := home.Submit(ctx, skills.Submission{PetID: bt.Dog, Photo: phototest.JPEG(n, 64, 48)})
+	if err != nil {
+		return err
+	}
+	if n%3 != 0 {
+		kept.Store(c.ID, true)
+	}
+	if w.Work(); n%3 == 0 {
+		return home.DeleteCheckIn(ctx, c.ID)
+	}
+	return nil
+}
+
 func TestBackupsUnderConcurrentCheckIns(t *testing.T) {
 	skillstest.Both(t, func(t *testing.T, w *skillstest.World) {
-		ctx, home := t.Context(), w.Home(puppal.HomeID)
+		ctx := t.Context()
 		w.AddPet(puppal.HomeID, bt.Dog)
 		var kept sync.Map
 		var made atomic.Int64
@@ -204,15 +220,7 @@ func TestBackupsUnderConcurrentCheckIns(t *testing.T) {
 		for range 3 {
 			clients.Go(func() {
 				for !stop.Load() {
-					n := int(made.Add(1))
-					c, _, err := home.Submit(ctx, skills.Submission{PetID: bt.Dog, Photo: phototest.JPEG(n, 64, 48)})
-					if err == nil && n%3 != 0 {
-						kept.Store(c.ID, true)
-					}
-					if w.Work(); err == nil && n%3 == 0 {
-						err = home.DeleteCheckIn(ctx, c.ID)
-					}
-					if err != nil {
+					if err := churn(ctx, w, int(made.Add(1)), &kept); err != nil {
 						t.Error(err)
 						return
 					}

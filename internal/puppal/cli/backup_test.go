@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -54,10 +55,10 @@ func (sh *shell) path(name string) string { return filepath.Join(sh.dir, name) }
 // run checks a command's exit status, and that it says some things and leaves no temporary file.
 func (sh *shell) run(status int, command string, says ...string) {
 	sh.t.Helper()
-	args := append(append(sh.through, testenv.Puppal(sh.t)), strings.Fields(command)...)
+	args := slices.Concat(sh.through, []string{testenv.Puppal(sh.t)}, strings.Fields(command))
 	cmd := exec.CommandContext(sh.t.Context(), args[0], args[1:]...)
 	cmd.Dir, cmd.Stdin = sh.dir, strings.NewReader(sh.input)
-	cmd.Env = append(sh.env, "PATH="+os.Getenv("PATH"), "HOME="+sh.tmp, "TMPDIR="+sh.tmp, "TMP="+sh.tmp,
+	cmd.Env = append(slices.Clone(sh.env), "PATH="+os.Getenv("PATH"), "HOME="+sh.tmp, "TMPDIR="+sh.tmp, "TMP="+sh.tmp,
 		"PUPPAL_DATA="+sh.Data, "PUPPAL_DATABASE="+sh.Database, "PUPPAL_PHOTOS="+sh.Photos)
 	out, _ := cmd.CombinedOutput()
 	if cmd.ProcessState.ExitCode() != status {
@@ -230,8 +231,10 @@ func TestFullDiskWhileBackingUp(t *testing.T) {
 	sh, s := sampled(t)
 	bt.Check(t, s.Photos.Put(t.Context(), puppal.FullSize.Key(puppal.HomeID, s.Walk.ID), make([]byte, 2<<20)))
 	for _, size := range []string{"16k", "64k", "200k", "1500k"} { // full within the snapshot, then among the photos
-		sh.through = []string{testenv.Program(t, "unshare"), "--map-root-user", "--mount", "sh", "-c",
-			`mount -t tmpfs -o size=$0 small . && cd "$PWD" && echo earlier >b.zip && { "$@"; s=$?; echo "left: $(ls -A) $(cat b.zip)."; exit $s; }`, size}
+		sh.through = []string{
+			testenv.Program(t, "unshare"), "--map-root-user", "--mount", "sh", "-c",
+			`mount -t tmpfs -o size=$0 small . && cd "$PWD" && echo earlier >b.zip && { "$@"; s=$?; echo "left: $(ls -A) $(cat b.zip)."; exit $s; }`, size,
+		}
 		probe := exec.Command(sh.through[0], append(sh.through[1:], "true")...)
 		if probe.Dir = sh.dir; probe.Run() != nil {
 			t.Skip("this system lets no test mount a tmpfs")

@@ -220,9 +220,9 @@ func (c *checked) Read(p []byte) (int, error) {
 	n, err := c.ReadCloser.Read(p)
 	c.sum.Write(p[:n])
 	switch {
-	case errors.Is(err, zip.ErrChecksum), err == io.EOF && hex.EncodeToString(c.sum.Sum(nil)) != c.parcel.sums[c.name]:
+	case errors.Is(err, zip.ErrChecksum), errors.Is(err, io.EOF) && hex.EncodeToString(c.sum.Sum(nil)) != c.parcel.sums[c.name]:
 		err = c.parcel.format.Damaged("%q does not match its checksum", c.name)
-	case err != nil && err != io.EOF:
+	case err != nil && !errors.Is(err, io.EOF):
 		err = c.parcel.format.Damaged("%q: %v", c.name, err)
 	}
 	return n, err

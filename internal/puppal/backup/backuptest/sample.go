@@ -28,11 +28,16 @@ var Start = time.Date(2026, time.March, 2, 6, 0, 0, 0, time.UTC)
 
 // What the sample holds. The stored fixtures have these too, so only add to them.
 const (
-	Dog, Cat, Kennel = "momo", "mimi", "kennel"
+	Dog    = "momo"
+	Cat    = "mimi"
+	Kennel = "kennel"
 
-	Member, Login, Password = "Ingrid Halvorsen", "ingrid77", "a long password"
-	Sitter                  = "Tobias Brandt"
-	ModelKey, Topic         = modeltest.Key, "sample-topic"
+	Member   = "Ingrid Halvorsen"
+	Login    = "ingrid77"
+	Password = "a long password"
+	Sitter   = "Tobias Brandt"
+	ModelKey = modeltest.Key
+	Topic    = "sample-topic"
 
 	WalkNote        = "Long walk with Ingrid. If he limps ring 555 0199"
 	SitterNote      = "Tobias here: he threw up twice"
