@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"satchel/internal/puppal"
 	"satchel/internal/puppal/lang"
@@ -13,19 +14,25 @@ import (
 	"satchel/internal/puppal/store"
 )
 
+// newsFor is how long a serious finding stays at the top of a page.
+const newsFor = 48 * time.Hour
+
 // An entry is a check-in as the visitor sees it.
 type entry struct {
 	puppal.CheckIn
 	Pet  puppal.Pet
 	Path string
-	l    lang.Language
+	// Grave means that the vet should be called about it, and that it is still news.
+	Grave, ForSitter bool
+	l                lang.Language
 }
 
 func (v *visit) entry(c puppal.CheckIn) entry {
 	if v.isSitter() { // these are the owner's
 		c.EditedMessage, c.ModelError, c.Model, c.Unlocked = "", "", "", nil
 	}
-	return entry{c, v.petByID(c.PetID), v.base() + "/check-ins/" + c.ID, v.l}
+	grave := c.Result.Severity >= rules.High && v.now.Sub(c.ReceivedAt) < newsFor
+	return entry{c, v.petByID(c.PetID), v.base() + "/check-ins/" + c.ID, grave, v.isSitter(), v.l}
 }
 
 func (v *visit) entries(q store.CheckInQuery) ([]entry, error) {
@@ -53,6 +60,15 @@ func (e entry) Author() string {
 	return e.By.Name
 }
 
+// Done lists the check-in's activities.
+func (e entry) Done() string {
+	var done []string
+	for _, a := range e.Activities {
+		done = append(done, say.Activity(e.l, a))
+	}
+	return capital(e.l.List(done))
+}
+
 // Title sums the check-in up in a few words.
 func (e entry) Title() string {
 	var parts []string
@@ -63,9 +79,6 @@ func (e entry) Title() string {
 		if o.Expression != rules.Unknown && o.Posture != rules.Sleeping {
 			parts = append(parts, say.Expression(e.l, o.Expression))
 		}
-	}
-	for _, a := range e.Activities {
-		parts = append(parts, say.Activity(e.l, a))
 	}
 	switch {
 	case e.Urgent:
@@ -78,6 +91,8 @@ func (e entry) Title() string {
 		return e.l.Pick("Unclear photo", "照片不清楚")
 	case e.Photo != nil:
 		return e.l.Pick("Photo", "照片")
+	case len(e.Activities) > 0:
+		return e.Done()
 	case e.Note != "" || e.Labels != nil:
 		return e.l.Pick("Note", "留言")
 	}
@@ -96,9 +111,6 @@ func (e entry) Icon() string {
 	}
 	return "note"
 }
-
-// Grave reports whether the vet should be called.
-func (e entry) Grave() bool { return e.Result.Severity >= rules.High }
 
 // WasDismissed tells a finding that a person set aside from one that the profile mutes.
 func (e entry) WasDismissed(code rules.Code) bool { return slices.Contains(e.Dismissed, code) }

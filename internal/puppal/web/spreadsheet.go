@@ -54,13 +54,9 @@ func (e entry) row() []string {
 	if kg := e.Reading().WeightKg; kg != nil {
 		weight = fmt.Sprint(*kg)
 	}
-	var activities []string
-	for _, a := range e.Activities {
-		activities = append(activities, say.Activity(e.l, a))
-	}
 	return []string{
 		e.TakenAt.In(e.Pet.Zone()).Format(time.DateTime), e.Pet.Timezone, e.Pet.Name, e.Author(), hasPhoto, posture, expression, environment,
-		score, severity(e.l, e.Result.Severity), say.Findings(e.l, e.Result.Findings), e.l.List(activities), weight, e.Note, e.Text(),
+		score, severity(e.l, e.Result.Severity), say.Findings(e.l, e.Result.Findings), e.Done(), weight, e.Note, e.Text(),
 	}
 }
 

@@ -48,7 +48,7 @@ func (v *visit) today() error {
 		"HasModel": get(v.home.HasModel(v.ctx))(&r),
 		"Stuck":    slices.ContainsFunc(get(v.home.Undelivered(v.ctx))(&r), func(d puppal.Delivery) bool { return d.Error != "" }),
 	}
-	unread := get(v.home.Alerts(v.ctx, store.AlertQuery{Inbox: puppal.OwnerInbox, Unread: true, Limit: pageSize}))(&r)
+	unread := get(v.home.Alerts(v.ctx, store.AlertQuery{Inbox: puppal.OwnerInbox, Unread: true, From: v.now.Add(-newsFor), Limit: pageSize}))(&r)
 	if r.err != nil {
 		return r.err
 	}
@@ -123,28 +123,29 @@ type medicine struct {
 func (v *visit) routine() (routine, error) {
 	pet, date := v.pet, v.pet.Date(v.now)
 	r := routine{Pet: pet, Action: v.base() + "/pets/" + pet.ID + "/check-ins", Sitter: v.isSitter(), AsOf: v.now}
-	checkIns, err := v.home.CheckIns(v.ctx, store.CheckInQuery{PetID: pet.ID, WithActivities: true, From: date.Add(-1).At(rules.Midnight, pet.Zone())})
+	log, err := v.home.Log(v.ctx, pet, date)
 	if err != nil {
 		return r, err
 	}
-	deeds := puppal.Deeds(checkIns)
-	for _, slot := range pet.Slots(date, date, deeds) {
+	warning := func(m puppal.Medication, due time.Time) string {
+		if given := log.Given(puppal.Activity{Kind: puppal.Dosing, Medication: m.Name, Due: due}, v.now); given != nil {
+			return v.doseWarning(*given)
+		}
+		return ""
+	}
+	for _, slot := range pet.Slots(date, date, log.Deeds) {
 		t := task{Slot: slot}
-		if slot.Done == nil && !slot.Due.Before(pet.ScheduledAt) && !slot.Due.Before(v.care.StartsAt) {
+		if slot.Done == nil && pet.Expects(slot) && !slot.Due.Before(v.care.StartsAt) {
 			stage := rules.Overdue(slot.Due, v.now)
 			t.Now, t.Late = stage == rules.RemindSitter, stage == rules.TellOwner
 		}
-		if last := lastDose(deeds, slot.Medication.Name); slot.Kind == puppal.Dosing && last != nil && v.now.Sub(last.At) < rules.DoseAgainWithin {
-			t.Warning = v.doseWarning(*last)
+		if slot.Kind == puppal.Dosing && slot.Done == nil {
+			t.Warning = warning(slot.Medication, slot.Due)
 		}
 		r.Tasks = append(r.Tasks, t)
 	}
 	for _, m := range pet.Medications {
-		line := medicine{Medication: m, Last: lastDose(deeds, m.Name)}
-		if last := line.Last; last != nil && (v.now.Sub(last.At) < rules.DoseAgainWithin || v.now.Sub(last.Due).Abs() < rules.DoseWithin) {
-			line.Warning = v.doseWarning(*last)
-		}
-		r.Medicines = append(r.Medicines, line)
+		r.Medicines = append(r.Medicines, medicine{m, lastDose(log.Deeds, m.Name), warning(m, time.Time{})})
 	}
 	return r, nil
 }

@@ -43,7 +43,8 @@ async function itemOf(form, button) {
   const fields = Object.fromEntries(fieldsOf(form, button));
   const photo = form.closest("#compose") ? await chosen : undefined;
   if (photo) fields.shot_at = String(photo.shotAt);
-  const what = [form.dataset.what, (!form.dataset.what || fields.outcome) && [...(button?.childNodes ?? [])].find((node) => node instanceof Text)?.textContent];
+  // The button's own words say what it was, unless it only confirms what the form names.
+  const what = [form.dataset.what, (!form.dataset.what || !["eaten", "given", undefined].includes(fields.outcome)) && [...(button?.childNodes ?? [])].find((node) => node instanceof Text)?.textContent];
   return {
     // randomUUID needs HTTPS, which a home network may not have.
     key: crypto.getRandomValues(new Uint32Array(4)).join("-"),
