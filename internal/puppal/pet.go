@@ -13,8 +13,8 @@ type Pet struct {
 	ID string `json:"id"`
 	Profile
 	CreatedAt time.Time `json:"created_at"`
-	// ScheduledAt is when its times for meals and doses last changed. Nothing before is overdue.
-	ScheduledAt time.Time `json:"scheduled_at"`
+	// Scheduled says when each of its meal and dose times was added, by [Slot.Name].
+	Scheduled map[string]time.Time `json:"scheduled,omitempty"`
 	// Since is the date of the earliest check-in.
 	Since rules.Date `json:"first_check_in,omitempty"`
 	// Unlocked says when each milestone was reached.

@@ -94,7 +94,8 @@ const (
 const (
 	PhotoMealWithin = 2 * time.Hour // of a meal time, for a photo of eating to confirm it
 	MealWithin      = 4 * time.Hour // of a meal time, for a logged meal to be that one
-	DoseWithin      = 6 * time.Hour // likewise for a dose
+	DoseEarly       = 3 * time.Hour // a dose logged further ahead of its time is the one before
+	NoteEarly       = time.Hour     // likewise for a meal or a dose that is read in a note
 	DoseAgainWithin = 3 * time.Hour // a second dose this soon has to be confirmed
 )
 

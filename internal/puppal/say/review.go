@@ -38,7 +38,7 @@ func Review(l lang.Language, pet puppal.Pet, r rules.Review) string {
 		sentences = append(sentences, l.Pick("There was no check-in.", "这一天没有打卡。"))
 	case r.Health == nil:
 		sentences = append(sentences, l.Pick("No clear photo was analysed, so there is no health score.", "没有已分析的清晰照片，所以没有健康分。"))
-	case r.Verdict == rules.Normal && r.HealthDrop == nil && len(noticed) == 0:
+	case r.Verdict == rules.Normal && r.Mode != rules.Care && r.HealthDrop == nil && len(noticed) == 0:
 		sentences = append(sentences, l.Format("An ordinary day, with a health score of %d.", "平平常常的一天，健康分 %d。", Points(*r.Health)))
 	default:
 		sentences = append(sentences, l.Format("The health score is %d.", "健康分 %d。", Points(*r.Health)))
@@ -74,7 +74,7 @@ func CareSummary(l lang.Language, pet puppal.Pet, r rules.Review, checkIns []pup
 	}
 	heard := l.Format("Check-ins from the sitter: %d, with a photo: %d.", "照看人打卡 %d 次，其中 %d 次有照片。", fromSitter, photos)
 	if fromSitter == 0 {
-		heard = l.Pick("Nothing came from the sitter today.", "今天没有收到照看人的任何消息。")
+		heard = l.Pick("Nothing came from the sitter since yesterday evening.", "从昨晚到现在没有收到照看人的任何消息。")
 	}
 	if unjudged > 0 {
 		heard = l.Sentences(heard, l.Format("Photos not analysed: %d.", "%d 张照片未能分析。", unjudged))

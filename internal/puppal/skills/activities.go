@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"satchel/internal/puppal"
 	"satchel/internal/puppal/lang"
@@ -60,44 +60,78 @@ func medicineNamed(pet puppal.Pet, name string) string {
 
 // noteActivities returns what a check-in's note says was done, and no button did.
 func noteActivities(pet puppal.Pet, c puppal.CheckIn) (found []puppal.Activity) {
-	for _, read := range notes.Activities(c.Note) {
+	if c.Note == "" {
+		return nil
+	}
+	// The reader cannot tell whether "gave the meds to Max" means the pet.
+	toPet := regexp.MustCompile(`(?i)\bto ` + regexp.QuoteMeta(pet.Name) + `\b([^'’]|$)`)
+	for _, read := range notes.Activities(toPet.ReplaceAllString(c.Note, "to him$1")) {
 		a := puppal.Activity{Kind: puppal.ActivityKind(read.Kind), Outcome: puppal.Outcome(read.Outcome), Source: rules.FromNote}
 		if slices.ContainsFunc(c.Activities, func(b puppal.Activity) bool { return b.Kind == a.Kind }) {
 			continue
 		}
-		if a.Kind == puppal.Dosing {
-			a.Medication = medicineIn(pet, c.Note)
+		if a.Kind != puppal.Dosing {
+			found = append(found, a)
+			continue
 		}
-		found = append(found, a)
+		for _, a.Medication = range medicinesIn(pet, strings.ToLower(c.Note), a.Outcome) {
+			found = append(found, a)
+		}
 	}
 	return found
 }
 
-// medicineIn returns the medicine that a note is about, or "" unless only one can be meant.
-func medicineIn(pet puppal.Pet, note string) string {
-	named := slices.DeleteFunc(slices.Clone(pet.Medications), func(m puppal.Medication) bool {
-		return !strings.Contains(strings.ToLower(note), strings.ToLower(m.Name))
-	})
-	if len(named) == 1 {
-		return named[0].Name
+var (
+	// usualDose matches "his meds" but not "his flea tablet".
+	usualDose = regexp.MustCompile(`(?:^|[.,;!+&\n]|\b(?:his|her|their|the|and|gave|had|took|morning|evening|night|daily|am|pm)\b)\s*` +
+		`(?:meds?|medicines?|medications?|pills?|tablets?|doses?)\b|[喂吃][了过完]?药|(?:^|[，。、\s的把])药`)
+	conjunction = regexp.MustCompile(`^\s*,?\s*(?:,|and|&|\+|、|和|跟)\s*$`)
+)
+
+// medicinesIn returns the medicines that a note's dose is about. In doubt that is
+// one without a name, which ticks nothing off.
+func medicinesIn(pet puppal.Pet, note string, outcome puppal.Outcome) []string {
+	place := func(name string) int { return strings.Index(note, strings.ToLower(name)) }
+	var named []string
+	for _, m := range pet.Medications {
+		if place(m.Name) >= 0 && !slices.Contains(named, m.Name) {
+			named = append(named, m.Name)
+		}
 	}
-	return medicineNamed(pet, "")
+	slices.SortFunc(named, func(a, b string) int { return place(a) - place(b) })
+	for i := 1; i < len(named); i++ { // several count only as one list
+		from, to := place(named[i-1])+len(strings.ToLower(named[i-1])), place(named[i])
+		if outcome != puppal.Given || from > to || !conjunction.MatchString(note[from:to]) || i == len(named)-1 && strings.TrimSpace(note[from:to]) == "," {
+			return []string{""}
+		}
+	}
+	switch {
+	case len(named) > 0:
+		return named
+	case usualDose.MatchString(note):
+		return []string{medicineNamed(pet, "")}
+	}
+	return []string{""}
 }
 
 // Checklist returns a date's meals and doses, and who has seen to them.
 func (h Home) Checklist(ctx context.Context, pet puppal.Pet, date rules.Date) ([]puppal.Slot, error) {
-	slots, _, err := checklist(ctx, h.Records, pet, date, date)
-	return slots, err
+	log, err := logOf(ctx, h.Records, pet, date, date)
+	return log.Slots, err
 }
 
-// checklist returns the slots of a range of dates, and the deeds around them, newest first.
-func checklist(ctx context.Context, records store.Records, pet puppal.Pet, from, to rules.Date) ([]puppal.Slot, []puppal.Deed, error) {
+// Log returns the log around a date, from which to warn of a dose before it is given.
+func (h Home) Log(ctx context.Context, pet puppal.Pet, date rules.Date) (puppal.Log, error) {
+	return logOf(ctx, h.Records, pet, date.Add(-1), date.Add(1))
+}
+
+func logOf(ctx context.Context, records store.Records, pet puppal.Pet, from, to rules.Date) (puppal.Log, error) {
 	checkIns, err := records.CheckIns(ctx, store.CheckInQuery{
 		PetID: pet.ID, WithActivities: true,
 		From: from.Add(-1).At(rules.Midnight, pet.Zone()), Until: to.Add(2).At(rules.Midnight, pet.Zone()),
 	})
 	deeds := puppal.Deeds(checkIns)
-	return pet.Slots(from, to, deeds), deeds, err
+	return puppal.Log{Slots: pet.Slots(from, to, deeds), Deeds: deeds}, err
 }
 
 // schedule adds the note's activities to a new check-in, and ties each meal and
@@ -107,36 +141,17 @@ func (ch change) schedule(ctx context.Context, pet puppal.Pet, c *puppal.CheckIn
 	if !slices.ContainsFunc(c.Activities, func(a puppal.Activity) bool { return a.Outcome != "" }) {
 		return nil, nil
 	}
-	slots, deeds, err := checklist(ctx, ch.Records, pet, c.Date.Add(-1), c.Date.Add(1))
-	if err != nil {
-		return nil, err
-	}
+	log, err := logOf(ctx, ch.Records, pet, c.Date.Add(-1), c.Date.Add(1))
 	for i := range c.Activities {
 		a := &c.Activities[i]
-		if !slices.ContainsFunc(slots, func(s puppal.Slot) bool { return s.Takes(*a) && s.Due.Equal(a.Due) }) {
-			a.Due = nearest(slots, *a, c.TakenAt)
+		if a.Due = log.Due(*a, c.TakenAt); a.Outcome != puppal.Given {
+			continue
 		}
-		if earlier := slices.IndexFunc(deeds, func(d puppal.Deed) bool { return sameDose(*a, c.TakenAt, d) }); earlier >= 0 {
-			repeated = &repeatedDose{deeds[earlier], a.Source == rules.FromButton}
-		}
-	}
-	return repeated, nil
-}
-
-// nearest returns when the slot closest to an activity is due, or zero if none is close enough.
-func nearest(slots []puppal.Slot, a puppal.Activity, at time.Time) (due time.Time) {
-	reach := rules.MealWithin
-	if a.Kind == puppal.Dosing {
-		reach = rules.DoseWithin
-	} else if a.Source == rules.FromPhoto {
-		reach = rules.PhotoMealWithin
-	}
-	for _, slot := range slots {
-		if gap := slot.Due.Sub(at).Abs(); slot.Takes(a) && gap <= reach && (a.Source != rules.FromPhoto || slot.Done == nil) {
-			due, reach = slot.Due, gap-1
+		if earlier := log.Given(*a, c.TakenAt); earlier != nil {
+			repeated = &repeatedDose{*earlier, a.Source == rules.FromButton, (a.Medication == "") == (earlier.Medication == "")}
 		}
 	}
-	return due
+	return repeated, err
 }
 
 // confirmMeal makes a photo of eating answer the nearest meal that nobody has recorded.
@@ -149,30 +164,19 @@ func (ch change) confirmMeal(ctx context.Context, pet puppal.Pet, c *puppal.Chec
 	if slices.ContainsFunc(c.Activities, func(a puppal.Activity) bool { return a.Kind == puppal.Feeding }) {
 		return nil
 	}
-	slots, _, err := checklist(ctx, ch.Records, pet, c.Date.Add(-1), c.Date.Add(1))
+	log, err := logOf(ctx, ch.Records, pet, c.Date.Add(-1), c.Date.Add(1))
 	meal := puppal.Activity{Kind: puppal.Feeding, Outcome: puppal.Eaten, Source: rules.FromPhoto}
-	if meal.Due = nearest(slots, meal, c.TakenAt); !meal.Due.IsZero() {
+	if meal.Due = log.Due(meal, c.TakenAt); !meal.Due.IsZero() {
 		c.Activities = append(c.Activities, meal)
 	}
 	return err
-}
-
-// sameDose reports whether an activity may be a dose that an earlier deed already gave.
-func sameDose(a puppal.Activity, at time.Time, earlier puppal.Deed) bool {
-	if a.Outcome != puppal.Given || earlier.Outcome != puppal.Given {
-		return false
-	}
-	same := strings.EqualFold(a.Medication, earlier.Medication)
-	if same && !a.Due.IsZero() && a.Due.Equal(earlier.Due) {
-		return true
-	}
-	return (same || a.Medication == "" || earlier.Medication == "") && at.Sub(earlier.At).Abs() < rules.DoseAgainWithin
 }
 
 // A repeatedDose is the earlier deed that a new dose seems to repeat.
 type repeatedDose struct {
 	puppal.Deed
 	tapped bool // the new one was logged with a button, so it can still be asked about
+	sure   bool // false if only one of the two names its medicine
 }
 
 func (r *repeatedDose) describe(l lang.Language, pet puppal.Pet) string {
@@ -191,7 +195,7 @@ func (r *repeatedDose) refusal(pet puppal.Pet) error {
 func (r *repeatedDose) alert(l lang.Language, pet puppal.Pet, c puppal.CheckIn) puppal.Alert {
 	return puppal.Alert{
 		Key: occasion(puppal.DoubleDoseAlert, c.ID), Kind: puppal.DoubleDoseAlert, Severity: rules.High,
-		PetID: pet.ID, CheckInID: c.ID, CareID: c.CareID, Push: r.tapped || r.By != c.By,
+		PetID: pet.ID, CheckInID: c.ID, CareID: c.CareID, Push: r.sure && (r.tapped || r.By != c.By),
 		Title: l.Format("%s may have had a dose twice", "%s可能被重复喂药了", pet.Name),
 		Body: l.Sentences(r.describe(l, pet), l.Format("Another was logged on %s. If it was given twice, call the vet.",
 			"%s 又记录了一次。如果确实喂了两次，请联系兽医。", say.When(l, c.TakenAt, pet.Zone()))),

@@ -107,3 +107,83 @@ func TestDoseAfterMidnightAnswersTheEveningBefore(t *testing.T) {
 	s.wantTicks(0, puppal.Given)
 	s.wantTicks(1, "")
 }
+
+// prescribe replaces the dog's medicines.
+func (s *scene) prescribe(medications ...puppal.Medication) {
+	s.t.Helper()
+	profile := skillstest.Profile()
+	profile.Feeding, profile.Medications = nil, medications
+	_, _, err := s.home.SavePet(s.t.Context(), dog, profile)
+	s.check(err)
+}
+
+func daily(name string, times ...rules.Clock) puppal.Medication {
+	return puppal.Medication{Name: name, Times: times}
+}
+
+func TestNoteTicksOnlyTheDoseThatItMeans(t *testing.T) {
+	insulin, two := []puppal.Medication{daily("Insulin", "08:00", "20:00")}, []puppal.Medication{daily("Apoquel", "08:00"), daily("Gabapentin", "08:00")}
+	for _, c := range []struct {
+		medications []puppal.Medication
+		at          rules.Clock
+		note        string
+		want        []puppal.Outcome
+	}{
+		{insulin, "15:00", "Gave him his insulin this morning", []puppal.Outcome{puppal.Given, ""}},
+		{insulin, "19:30", "Gave him his meds", []puppal.Outcome{"", puppal.Given}},
+		{insulin, "08:00", "Gave meds to Momo", []puppal.Outcome{puppal.Given, ""}},
+		{insulin, "08:00", "药喂了", []puppal.Outcome{puppal.Given, ""}},
+		{insulin, "07:30", "gave him his flea tablet", []puppal.Outcome{"", ""}},
+		{insulin, "07:30", "喂了驱虫药", []puppal.Outcome{"", ""}},
+		{two, "08:00", "gave his pills, Apoquel and Gabapentin", []puppal.Outcome{puppal.Given, puppal.Given}},
+		{two, "08:00", "gave his pill, the Apoquel, Gabapentin is at nine", []puppal.Outcome{"", ""}},
+		{two, "08:00", "gave his pill", []puppal.Outcome{"", ""}},
+	} {
+		s := newScene(t, skillstest.New(t))
+		s.prescribe(c.medications...)
+		s.SetClock(at(0, c.at))
+		s.submit(skills.Submission{Note: c.note})
+		if got := s.ticks(0); !slices.Equal(got, c.want) {
+			t.Errorf("%q at %s ticks %q, want %q", c.note, c.at, got, c.want)
+		}
+	}
+}
+
+func TestWhichDoseIsASecondOne(t *testing.T) {
+	for _, c := range []struct {
+		before, after puppal.Medication
+		at            rules.Clock
+		second        bool
+	}{
+		{daily("Drops", "08:00"), daily("Drops", "08:00"), "23:00", true},
+		{daily("Drops", "08:00", "20:00"), daily("Drops", "08:00", "20:00"), "16:59", true},
+		{daily("Drops", "08:00", "20:00"), daily("Drops", "08:00", "20:00"), "17:00", false},
+		{daily("Drops", "08:00", "10:00"), daily("Drops", "08:00", "10:00"), "10:00", false},
+		{daily("Drops", "08:00"), daily("Drops", "12:00"), "12:00", true},
+		{daily("Drops", "08:00"), daily("Eye drops", "08:00"), "12:00", true},
+		{daily("Drops", "08:00"), daily("Drops", "08:00", "12:00"), "12:00", false},
+		{daily("Drops", "08:00"), daily("Insulin", "08:00"), "08:30", false},
+		{daily("Drops"), daily("Drops"), "10:59", true},
+		{daily("Drops"), daily("Drops"), "11:00", false},
+	} {
+		s := newScene(t, skillstest.New(t))
+		s.prescribe(c.before)
+		s.SetClock(at(0, "08:00"))
+		s.submit(tap(puppal.Dosing, ""))
+		s.prescribe(c.after)
+		s.SetClock(at(0, c.at))
+		if _, err := s.try(tap(puppal.Dosing, "")); (puppal.KindOf(err) == puppal.Unconfirmed) != c.second {
+			t.Errorf("%+v: %v", c, err)
+		}
+	}
+}
+
+func TestReusedPhotoKeepsAnotherDose(t *testing.T) {
+	s := newScene(t, skillstest.New(t))
+	s.prescribe(daily("Apoquel", "08:00"), daily("Gabapentin", "08:00"))
+	picture := s.photo()
+	for name, outcome := range map[string]puppal.Outcome{"Apoquel": puppal.Given, "Gabapentin": puppal.Missed} {
+		s.submit(skills.Submission{Photo: picture, Activities: []puppal.Activity{{Kind: puppal.Dosing, Medication: name, Outcome: outcome}}})
+	}
+	s.wantTicks(0, puppal.Given, puppal.Missed)
+}

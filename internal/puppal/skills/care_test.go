@@ -204,3 +204,30 @@ func TestPINLocksAfterFiveGuesses(t *testing.T) {
 		wantRefusal(t, err, puppal.Ended, "care_session_id")
 	})
 }
+
+func TestNothingUndoneGoesUntold(t *testing.T) {
+	s := newScene(t, skillstest.New(t))
+	s.startCare(puppal.CarePlan{EndsAt: at(2, "08:30")})
+	s.SetClock(at(0, "09:00"))
+	profile := skillstest.Profile()
+	profile.Feeding = []puppal.Meal{{Time: "21:30"}}
+	_, _, err := s.home.SavePet(t.Context(), dog, profile)
+	s.check(err)
+	s.Tick(at(0, "10:00"))
+	s.wantHeard(puppal.OverdueAlert, 1) // although another time was changed
+
+	s.snap(rules.Sitting, rules.Happy)
+	s.Tick(at(0, "21:00"))
+	if body := s.wantHeard(puppal.SummaryAlert, 1)[0].Body; strings.Contains(body, "ordinary") {
+		t.Errorf("with its dose not given: %s", body)
+	}
+	s.SetClock(at(0, "21:30"))
+	s.submit(tap(puppal.Feeding, ""))
+	s.Tick(at(1, "21:00"))
+	wantText(t, s.wantHeard(puppal.SummaryAlert, 2)[1].Body, "sitter: 1", "eaten: 1 of 1")
+
+	s.Tick(at(2, "08:29"))
+	before := len(s.heard(puppal.OverdueAlert))
+	s.Tick(at(2, "08:30"))
+	wantText(t, s.wantHeard(puppal.OverdueAlert, before+1)[before].Title, "08:00 dose")
+}

@@ -12,6 +12,7 @@ import (
 // An agent with a schedule of its own may tell the owner the voice and the review.
 // Whichever of it and the service comes first does, so the owner hears each once.
 // To claim one is to promise to deliver it; it is in the app's inbox either way.
+// A worrying review is left to the service, which retries, if it has anywhere to send it.
 
 // ClaimVoice returns today's voice, written now if need be, and the message to
 // deliver, which is nil if that has been seen to.

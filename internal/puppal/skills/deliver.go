@@ -28,7 +28,7 @@ func (ch change) raise(ctx context.Context, alert puppal.Alert) error {
 		return err
 	}
 	alert.ID, alert.At = secret.ID(), ch.now
-	if err := ch.PutAlert(ctx, alert); err != nil || !alert.Push || ch.claimed {
+	if err := ch.PutAlert(ctx, alert); err != nil || !alert.Push || ch.claimed && alert.Severity < rules.Medium {
 		return err
 	}
 	var deliveries []puppal.Delivery

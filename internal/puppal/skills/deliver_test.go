@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"satchel/internal/puppal"
+	"satchel/internal/puppal/blob"
 	"satchel/internal/puppal/honcho"
 	"satchel/internal/puppal/rules"
 	"satchel/internal/puppal/skills"
@@ -47,7 +48,9 @@ func TestAlertIsRetriedUntilEachPlaceHasIt(t *testing.T) {
 
 type brokenQueue struct{}
 
-func (brokenQueue) Enqueue(context.Context, *sql.Tx, []puppal.Task) error { return errors.New("broken") }
+func (brokenQueue) Enqueue(context.Context, *sql.Tx, []puppal.Task) error {
+	return errors.New("broken")
+}
 
 func TestCheckInAlertAndDeliveryAreOneTransaction(t *testing.T) {
 	play(t, func(t *testing.T, s *scene) {
@@ -83,4 +86,39 @@ func TestMemoryBeingDownDelaysNothing(t *testing.T) {
 		t.Fatal(failures)
 	}
 	wantText(t, messages, "sitting, happy", "The health score is")
+}
+
+type fullStore struct{ blob.Store }
+
+func (fullStore) Put(context.Context, string, []byte) error { return blob.ErrFull }
+
+func TestAlarmOutlivesItsPhoto(t *testing.T) {
+	s := newScene(t, skillstest.New(t))
+	s.startCare(puppal.CarePlan{})
+	photos, sub := s.Photos, skills.Submission{Photo: s.photo(), Note: "He collapsed"}
+	s.Photos = fullStore{photos}
+	_, err := s.try(sub)
+	wantRefusal(t, err, puppal.Full, "")
+	s.wantHeard(puppal.CheckInAlert, 1)
+
+	s.Photos = photos
+	if c := s.settle(s.submit(sub)); !c.Photo.Developed() || s.day(0).CheckIns != 1 {
+		t.Errorf("%+v", c)
+	}
+	s.wantHeard(puppal.CheckInAlert, 1)
+}
+
+func TestOnlyWhatStillHoldsQuietsAnAlert(t *testing.T) {
+	s := newScene(t, skillstest.New(t))
+	s.SetClock(at(3, "07:00"))
+	s.model.SeeNext(sight(rules.Sitting, rules.Happy, "bleeding"))
+	s.settle(s.submit(skills.Submission{Photo: s.photo(), TakenAt: at(0, "12:00")}))
+	s.wantHeard(puppal.CheckInAlert, 0)
+
+	mistaken := s.snap(rules.Sitting, rules.Happy, "bleeding")
+	s.wantHeard(puppal.CheckInAlert, 1)
+	skillstest.Must(s.home.Dismiss(t.Context(), mistaken.ID, "bleeding", true))(t)
+	s.SetClock(at(3, "11:00"))
+	s.snap(rules.Sitting, rules.Happy, "bleeding")
+	s.wantHeard(puppal.CheckInAlert, 2)
 }

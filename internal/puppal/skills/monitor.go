@@ -25,11 +25,8 @@ func (h Home) monitor(ctx context.Context, care puppal.Care) error {
 	}
 	return h.change(ctx, func(ch change) error {
 		care, err := ch.Care(ctx, care.ID)
-		if err != nil {
+		if err != nil || !care.EndedAt.IsZero() {
 			return err
-		}
-		if care.Status(ch.now) == puppal.CareEnded {
-			return ch.end(ctx, &care, puppal.Expired)
 		}
 		alerts, err := watch(ctx, ch.Records, care, ch.lang, ch.now)
 		for _, alert := range alerts {
@@ -37,15 +34,21 @@ func (h Home) monitor(ctx context.Context, care puppal.Care) error {
 				return err
 			}
 		}
-		return err
+		if err != nil || care.Status(ch.now) != puppal.CareEnded {
+			return err
+		}
+		return ch.end(ctx, &care, puppal.Expired)
 	})
 }
 
-// watch returns the alerts that an active session calls for and has not had.
+// watch returns the alerts that a session which has started calls for and has not had.
 func watch(ctx context.Context, records store.Records, care puppal.Care, l lang.Language, now time.Time) (fresh []puppal.Alert, err error) {
 	var alerts []puppal.Alert
 	for i, id := range care.PetIDs {
-		w := watcher{care: care, owner: l, now: now}
+		w := watcher{care: care, owner: l, now: now, over: care.Status(now) == puppal.CareEnded}
+		if w.over {
+			w.now = care.EndsAt
+		}
 		if w.pet, err = records.Pet(ctx, id); err != nil {
 			return nil, err
 		}
@@ -53,17 +56,19 @@ func watch(ctx context.Context, records store.Records, care puppal.Care, l lang.
 		if err != nil {
 			return nil, err
 		}
-		today := w.pet.Date(now)
-		slots, _, err := checklist(ctx, records, w.pet, today.Add(-1), today)
+		today := w.pet.Date(w.now)
+		log, err := logOf(ctx, records, w.pet, today.Add(-1), today)
 		if err != nil {
 			return nil, err
 		}
-		w.silence(latest)
-		w.overdue(slots)
-		if care.Away {
+		w.overdue(log.Slots)
+		if !w.over {
+			w.silence(latest)
+		}
+		if care.Away && !w.over {
 			w.alerts = append(w.alerts, adaptation(l, w.pet, care.ID))
 		}
-		if i == 0 {
+		if i == 0 && !w.over {
 			w.expiry()
 		}
 		alerts = append(alerts, w.alerts...)
@@ -84,6 +89,7 @@ type watcher struct {
 	pet    puppal.Pet
 	owner  lang.Language // the sitter's is the session's
 	now    time.Time
+	over   bool // the session has expired, so what is undone will stay so
 	alerts []puppal.Alert
 }
 
@@ -114,7 +120,7 @@ func (w *watcher) silence(latest []rules.Reading) {
 
 func (w *watcher) overdue(slots []puppal.Slot) {
 	for _, slot := range slots {
-		if slot.Done != nil || slot.Due.Before(w.care.StartsAt) || slot.Due.Before(w.pet.ScheduledAt) {
+		if slot.Done != nil || slot.Due.Before(w.care.StartsAt) || !w.pet.Expects(slot) || !slot.Due.Before(w.care.EndsAt) {
 			continue
 		}
 		about := occasion(puppal.OverdueAlert, slot.Kind, slot.Medication.Name, slot.Due.Unix())
@@ -122,7 +128,11 @@ func (w *watcher) overdue(slots []puppal.Slot) {
 		if slot.Kind == puppal.Dosing {
 			severity = rules.High
 		}
-		switch rules.Overdue(slot.Due, w.now) {
+		stage := rules.Overdue(slot.Due, w.now)
+		if w.over {
+			stage = rules.TellOwner
+		}
+		switch stage {
 		case rules.RemindSitter:
 			l := w.care.Language
 			w.add(puppal.Reminder, rules.Low, about, l.Format("%s: time for %s", "%s：%s到时间了", w.pet.Name, say.Slot(l, w.pet, slot)),

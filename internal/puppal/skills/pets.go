@@ -32,10 +32,7 @@ func (h Home) SavePet(ctx context.Context, id string, profile puppal.Profile) (p
 		if profile.Timezone != pet.Timezone {
 			pet.NextReview, pet.NextVoice = rules.ReviewAt.Next(ch.now, profile.Zone()), rules.VoiceAt.Next(ch.now, profile.Zone())
 		}
-		if today := profile.Date(ch.now); !slices.EqualFunc(pet.Slots(today, today, nil), profile.Slots(today, today, nil), sameSlot) {
-			pet.ScheduledAt = ch.now
-		}
-		pet.Profile = profile
+		pet.Reschedule(profile, ch.now)
 		if err := ch.PutPet(ctx, pet); err != nil {
 			return err
 		}
@@ -48,10 +45,6 @@ func (h Home) SavePet(ctx context.Context, id string, profile puppal.Profile) (p
 		return err
 	})
 	return pet, created, err
-}
-
-func sameSlot(a, b puppal.Slot) bool {
-	return a.Due.Equal(b.Due) && a.Takes(puppal.Activity{Kind: b.Kind, Medication: b.Medication.Name})
 }
 
 // DeletePet deletes a pet whole: its records, photos and tasks, and each session that was for it alone.

@@ -126,15 +126,18 @@ func (ch change) reviewAlert(pet puppal.Pet, review puppal.Review, push bool) pu
 
 // summarizeCare sends the evening's summary, which carries the review's alerts with it.
 func (ch change) summarizeCare(ctx context.Context, pet puppal.Pet, care puppal.Care, review puppal.Review) error {
-	checkIns, err := ch.CheckIns(ctx, store.CheckInQuery{PetID: pet.ID, Date: review.Date})
+	since := review.Date.Add(-1).At(rules.ReviewAt, pet.Zone()) // so that a late visit is in tomorrow's
+	checkIns, err := ch.CheckIns(ctx, store.CheckInQuery{PetID: pet.ID, From: since})
 	if err != nil {
 		return err
 	}
-	slots, _, err := checklist(ctx, ch.Records, pet, review.Date, review.Date)
+	log, err := logOf(ctx, ch.Records, pet, review.Date.Add(-1), review.Date)
 	if err != nil {
 		return err
 	}
-	slots = slices.DeleteFunc(slots, func(s puppal.Slot) bool { return s.Due.Before(care.StartsAt) || s.Due.After(ch.now) })
+	slots := slices.DeleteFunc(log.Slots, func(s puppal.Slot) bool {
+		return s.Due.Before(since) || s.Due.Before(care.StartsAt) || !s.Due.Before(review.Date.At(rules.ReviewAt, pet.Zone())) || s.Done == nil && !pet.Expects(s)
+	})
 	return ch.raise(ctx, puppal.Alert{
 		Key: occasion(puppal.SummaryAlert, pet.ID, review.Date), Kind: puppal.SummaryAlert, Severity: review.Worst(),
 		PetID: pet.ID, CareID: care.ID, Date: review.Date, Push: true,

@@ -254,19 +254,28 @@ func TestOwnerHearsOneVoiceWhoeverIsFirst(t *testing.T) {
 
 func TestOwnerHearsOneReviewWhoeverIsFirst(t *testing.T) {
 	s := newScene(t, skillstest.New(t))
-	for day, want := range []bool{false, true, false} {
+	claim := func(day int, meals puppal.Outcome, want bool) {
+		t.Helper()
 		for _, clock := range []rules.Clock{"08:00", "18:00"} {
 			s.SetClock(at(day, clock))
-			s.submit(tap(puppal.Feeding, []puppal.Outcome{puppal.Eaten, puppal.Refused, puppal.Refused}[day]))
+			s.submit(tap(puppal.Feeding, meals))
 		}
-		if s.SetClock(at(day, "21:00").Add(-time.Second)); day == 2 {
-			s.Tick(at(day, "21:00"))
-		}
+		s.SetClock(at(day, "21:00").Add(-time.Second))
 		review, deliver, err := s.home.ClaimReview(t.Context(), dog)
 		if err != nil || review.Date != date(day) || (deliver != nil) != want {
 			t.Errorf("day %d: deliver %v, %v", day, deliver, err)
 		}
 		s.Tick(at(day, "21:01"))
 	}
-	wantText(t, s.wantHeard(puppal.ReviewAlert, 1)[0].Link, string(date(2)))
+	claim(0, puppal.Eaten, false)
+	s.startCare(puppal.CarePlan{EndsAt: at(1, "22:00")})
+	claim(1, puppal.Eaten, true)
+	s.wantHeard(puppal.SummaryAlert, 0)
+
+	// A worrying one is the service's to send, unless it has nowhere to.
+	s.care = puppal.Care{}
+	claim(2, puppal.Refused, false)
+	s.wantHeard(puppal.ReviewAlert, 1)
+	s.check(s.home.Unsubscribe(t.Context(), skillstest.Must(s.home.Phones(t.Context(), ""))(t)[0].ID))
+	claim(3, puppal.Refused, true)
 }

@@ -14,6 +14,10 @@ import (
 // recentReadings bounds the work of one check-in, far above a real pet's week.
 const recentReadings = 200
 
+// stalePhoto is the age from which a finding in an owner's photo is listed, not
+// pushed, unless it is critical. A model that is connected late sees a week of them.
+const stalePhoto = 24 * time.Hour
+
 // score assesses a check-in from all that is now known of it, and stores it with
 // everything that follows: its alert, its day, and the pet's milestones.
 func (ch change) score(ctx context.Context, pet *puppal.Pet, c *puppal.CheckIn) error {
@@ -136,19 +140,14 @@ func (ch change) alertFor(ctx context.Context, pet puppal.Pet, c puppal.CheckIn)
 	if err != nil {
 		return false, err
 	}
-	recent, err := ch.Alerts(ctx, store.AlertQuery{PetID: pet.ID, From: ch.now.Add(-rules.PushAgainAfter)})
+	earlier, err := ch.pushed(ctx, c, own)
 	if err != nil {
 		return false, err
 	}
-	var earlier []rules.Pushed
-	for _, alert := range slices.Concat(own, recent) {
-		for _, finding := range alert.Findings {
-			if alert.Push {
-				earlier = append(earlier, rules.Pushed{Finding: finding, At: alert.At, SameCheckIn: alert.CheckInID == c.ID})
-			}
-		}
+	due := c.Result.Due(earlier, c.TakenAt)
+	if ch.now.Sub(c.TakenAt) > stalePhoto && c.CareID == "" && c.Result.Severity < rules.Critical {
+		due = false
 	}
-	due := c.Result.Due(earlier, ch.now)
 	if !due && slices.ContainsFunc(own, func(a puppal.Alert) bool { return a.Kind == puppal.CheckInAlert }) {
 		return false, nil
 	}
@@ -158,6 +157,31 @@ func (ch change) alertFor(ctx context.Context, pet puppal.Pet, c puppal.CheckIn)
 	}
 	alert.Title, alert.Body = say.CheckInAlert(ch.lang, pet, c)
 	return due, ch.raise(ctx, alert)
+}
+
+// pushed returns what the owner's phone has been told of a check-in, and lately of
+// its pet, by when each was seen. Another check-in's false alarm holds nothing back.
+func (ch change) pushed(ctx context.Context, c puppal.CheckIn, own []puppal.Alert) (earlier []rules.Pushed, err error) {
+	recent, err := ch.Alerts(ctx, store.AlertQuery{PetID: c.PetID, From: ch.now.Add(-rules.PushAgainAfter)})
+	if err != nil {
+		return nil, err
+	}
+	for _, alert := range slices.Concat(own, recent) {
+		if !alert.Push || len(alert.Findings) == 0 {
+			continue
+		}
+		about, err := ch.CheckIn(ctx, alert.CheckInID)
+		if err != nil {
+			return nil, err
+		}
+		standing := about.Reading().Codes
+		for _, finding := range alert.Findings {
+			if about.ID == c.ID || slices.Contains(standing, finding.Code) {
+				earlier = append(earlier, rules.Pushed{Finding: finding, At: about.TakenAt, SameCheckIn: about.ID == c.ID})
+			}
+		}
+	}
+	return earlier, nil
 }
 
 // recount computes a date's statistics again, and those of the later dates whose

@@ -68,7 +68,7 @@ type change struct {
 	s    *Service
 	now  time.Time
 	lang lang.Language
-	// claimed means that the caller will deliver the alerts that are raised.
+	// claimed means that the caller will deliver the routine alerts that are raised.
 	claimed bool
 }
 

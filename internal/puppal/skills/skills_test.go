@@ -67,7 +67,9 @@ func (s *scene) check(err error) {
 // date returns the pet's date some days after the world's start, and at a time on it.
 func date(day int) rules.Date { return skillstest.Profile().Date(skillstest.Start).Add(day) }
 
-func at(day int, clock rules.Clock) time.Time { return date(day).At(clock, skillstest.Profile().Zone()) }
+func at(day int, clock rules.Clock) time.Time {
+	return date(day).At(clock, skillstest.Profile().Zone())
+}
 
 func (s *scene) pet() puppal.Pet {
 	s.t.Helper()

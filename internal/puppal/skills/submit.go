@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"satchel/internal/puppal"
 	"satchel/internal/puppal/blob"
@@ -43,11 +44,34 @@ type Submission struct {
 
 // Submit stores a check-in, durably, and scores what needs no model: a worrying
 // note raises its alert here. fresh is false if the check-in was there already.
+//
+// If the photo cannot be stored, an alarm that came with it still is. The error
+// is the photo's, and sending the whole again adds the photo.
 func (h Home) Submit(ctx context.Context, sub Submission) (c puppal.CheckIn, fresh bool, err error) {
 	pet, err := h.Pet(ctx, sub.PetID)
 	if err != nil {
 		return c, false, err
 	}
+	if len(sub.Photo) == 0 || !sub.alarming(pet) {
+		return h.submit(ctx, pet, sub)
+	}
+	sub.Key = cmp.Or(sub.Key, secret.Digest(fmt.Sprint(secret.Digest(sub.Photo), sub.Note, sub.Urgent, sub.Activities)))
+	c, fresh, err = h.submit(ctx, pet, sub)
+	switch {
+	case err != nil:
+		sub.Photo = nil
+		_, _, _ = h.submit(ctx, pet, sub) // it fails alike unless the photo was at fault
+	case !fresh && c.Photo == nil:
+		c, err = h.AttachPhoto(ctx, c.ID, sub.Photo)
+	}
+	return c, fresh, err
+}
+
+func (sub Submission) alarming(pet puppal.Pet) bool {
+	return sub.Urgent || len(sub.Note) <= utf8.UTFMax*puppal.MaxText && len(notes.Signs(sub.Note, string(pet.Species))) > 0
+}
+
+func (h Home) submit(ctx context.Context, pet puppal.Pet, sub Submission) (c puppal.CheckIn, fresh bool, err error) {
 	if c, err = sub.checkIn(pet, h.s.now()); err != nil {
 		return c, false, err
 	}
@@ -109,7 +133,10 @@ func original(ctx context.Context, records store.Records, c *puppal.CheckIn) (*p
 		return nil, nil
 	}
 	isNew := func(a puppal.Activity) bool {
-		return !slices.ContainsFunc(earlier.Activities, func(b puppal.Activity) bool { return a.Kind == b.Kind })
+		return !slices.ContainsFunc(earlier.Activities, func(b puppal.Activity) bool {
+			b.Due, b.Source = a.Due, a.Source
+			return a == b
+		})
 	}
 	if err != nil || (c.Note == "" || c.Note == earlier.Note) && (!c.Urgent || earlier.Urgent) && !slices.ContainsFunc(c.Activities, isNew) {
 		return &earlier, err
@@ -163,7 +190,7 @@ func (sub Submission) when(pet puppal.Pet, now time.Time) time.Time {
 		return t.Year() > 2000 && t.Sub(now) <= rules.ClockSkew
 	}
 	reports := func() bool {
-		return sub.Urgent || len(sub.Activities)+len(notes.Activities(sub.Note))+len(notes.Signs(sub.Note, string(pet.Species))) > 0
+		return len(sub.Activities) > 0 || len(notes.Activities(sub.Note)) > 0 || sub.alarming(pet)
 	}
 	made := now
 	if believable(sub.MadeAt) {

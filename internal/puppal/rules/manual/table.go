@@ -41,7 +41,8 @@ var Skills = []Skill{
 		{"ClockSkew", rules.ClockSkew, "A capture time further ahead than this is replaced by the time of receipt"},
 		{"PhotoMealWithin", rules.PhotoMealWithin, "A photo of eating confirms an unrecorded meal scheduled this near"},
 		{"MealWithin", rules.MealWithin, "A logged meal is the one scheduled this near"},
-		{"DoseWithin", rules.DoseWithin, "A logged dose is the one scheduled this near"},
+		{"DoseEarly", rules.DoseEarly, "A dose logged further ahead of its time than this is the one before"},
+		{"NoteEarly", rules.NoteEarly, "The same for a meal or a dose that is read in a note"},
 		{"DoseAgainWithin", rules.DoseAgainWithin, "A second dose this soon has to be confirmed"},
 	}},
 	{"daily-review", []Threshold{
