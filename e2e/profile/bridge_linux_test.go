@@ -34,8 +34,9 @@ func (o *owner) startBridge(env ...string) bridge {
 	o.Cleanup(func() { _ = cmd.Wait() })
 	greeting, err := bufio.NewReader(out).ReadString('\n')
 	o.must(err)
-	o.want(greeting, "http://127.0.0.1:")
-	return bridge{o, strings.TrimSpace(greeting[strings.Index(greeting, "http://"):])}
+	o.want(greeting, "listening at http://127.0.0.1:")
+	_, url, _ := strings.Cut(greeting, "listening at ")
+	return bridge{o, strings.TrimSpace(url)}
 }
 
 func (b bridge) send(route, token, body string) (status int, answer string) {

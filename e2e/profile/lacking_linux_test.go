@@ -11,7 +11,7 @@ import (
 func TestEachCommandAndRouteSaysWhatToInstall(t *testing.T) {
 	o := newOwner(t, "")
 	o.want(o.run(1, "puppal", "bridge"), "PUPPAL_BRIDGE_TOKEN is not set", "openssl rand")
-	b := o.startBridge("PUPPAL_WORKER_URL=" + o.outside.URL)
+	b := o.startBridge("PUPPAL_WORKER_URL=" + o.URL)
 	for _, problem := range []string{"is not installed", "0.12.0 is too old"} {
 		for _, command := range []string{"install", "status", "uninstall"} {
 			o.want(o.run(1, "puppal", "hermes", command), problem, "0.19.0 or later", "hermes-agent[mcp]")

@@ -125,12 +125,12 @@ func (s *story) install() {
 
 func (s *story) customize() {
 	s.write(profileHome+"config.yaml", strings.NewReplacer(
-		"provider: openrouter", fmt.Sprintf("provider: custom\n  base_url: %s/v1\n  api_key: unused", s.outside.URL),
+		"provider: openrouter", fmt.Sprintf("provider: custom\n  base_url: %s/v1\n  api_key: unused", s.URL),
 		"anthropic/claude-sonnet-4", "scripted",
 		"tirith_enabled: true", "tirith_enabled: false", // Hermes would download it
 		"args: [mcp]", "args: [broken]",
 	).Replace(s.read(profileHome+"config.yaml")))
-	s.write(profileHome+".env", s.read(profileHome+".env")+"NTFY_TOPIC=pets\nNTFY_HOME_CHANNEL=pets\nNTFY_SERVER_URL="+s.outside.URL+"/ntfy")
+	s.write(profileHome+".env", s.read(profileHome+".env")+"NTFY_TOPIC=pets\nNTFY_HOME_CHANNEL=pets\nNTFY_SERVER_URL="+s.URL+"/ntfy")
 	s.write(profileHome+"memories/USER.md", "Likes short answers.")
 	s.write(profileHome+"skills/tricks/SKILL.md", "---\nname: tricks\ndescription: Teach a trick.\n---\nSit.")
 	s.write(profileHome+"skills/daily-voice/SKILL.md", "An earlier release's.")
@@ -192,10 +192,8 @@ func (s *story) wantOnce(phrase string) {
 
 // chat has a model that knows neither the photo's path nor the answer, and finds them as the skills say to.
 func (s *story) chat() {
-	photo := testenv.Repo("../shared/images/dog_exif_extended_xmp_icc.jpg")
-	if !testenv.Exists(photo) {
-		photo = testenv.Repo("docs/sample.jpg")
-	}
+	photo := testenv.Repo("docs/sample.jpg")
+	s.Run("a camera's photo of a dog", func(t *testing.T) { photo = testenv.Corpus(t, "dog_exif_extended_xmp_icc.jpg") })
 	s.write(profileHome+"cache/images/img_1.jpg", string(testenv.Read(s.T, photo)))
 	resting := modeltest.Healthy()
 	resting.Posture = rules.Lying

@@ -32,7 +32,7 @@ func newOwner(t *testing.T, hermes string) *owner {
 	o := &owner{T: t, outside: newOutside(t), home: t.TempDir()}
 	o.env = []string{
 		"HOME=" + o.home, "PATH=" + o.path("my bin") + ":/usr/bin:/bin", "LANG=C.UTF-8", "HERMES_DISABLE_LAZY_INSTALLS=1",
-		"HTTPS_PROXY=" + o.outside.URL, "HTTP_PROXY=" + o.outside.URL, "NO_PROXY=127.0.0.1",
+		"HTTPS_PROXY=" + o.URL, "HTTP_PROXY=" + o.URL, "NO_PROXY=127.0.0.1",
 		"PUPPAL_HERMES=" + o.path("my bin/hermes"),
 	}
 	o.must(os.Mkdir(o.path("my bin"), 0o755))

@@ -12,19 +12,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"satchel/internal/testenv"
 	"satchel/internal/tool"
 )
-
-func write(t *testing.T, path, text string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
-		t.Fatal(err)
-	}
-}
 
 // standIn makes an empty Hermes home, and a script to play the command, for what the real one cannot be made to do.
 func standIn(t *testing.T, script string) Hermes {
@@ -108,6 +97,16 @@ func TestAGatewayThatExitsWithZeroHasNotStarted(t *testing.T) {
 	}
 }
 
+func TestAnInstalledServiceIsStartedAndStoppedByItsManager(t *testing.T) {
+	h := standIn(t, `echo "asked to $4"; exit 1`)
+	write(t, filepath.Join(os.Getenv("HOME"), ".config/systemd/user/hermes-gateway-puppal.service"), "")
+	_, starting := h.StartGateway(t.Context())
+	_, stopping := h.StopGateway(t.Context())
+	if got := fmt.Sprint(starting, stopping); !strings.Contains(got, "asked to start") || !strings.Contains(got, "asked to stop") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestSkillsAreFoundAsHermesFindsThem(t *testing.T) {
 	standIn(t, "")
 	for name, text := range map[string]string{
@@ -122,19 +121,8 @@ func TestSkillsAreFoundAsHermesFindsThem(t *testing.T) {
 }
 
 func TestSetEnvMakesTheFilePrivate(t *testing.T) {
-	standIn(t, "")
-	write(t, envPath(), "KEY=1")
-	if err := os.Chmod(envPath(), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	if err := SetEnv(map[string]string{"NEW": "2"}); err != nil {
-		t.Fatal(err)
-	}
-	if info, _ := os.Stat(envPath()); info.Mode().Perm() != 0o600 || string(testenv.Read(t, envPath())) != "KEY=1\nNEW=2\n" {
-		t.Errorf("got %v, %q", info.Mode(), ReadEnv())
-	}
-	write(t, envPath(), "OPEN='never closed")
-	if err := SetEnv(map[string]string{"NEW": "two words"}); err == nil || string(testenv.Read(t, envPath())) != "OPEN='never closed" {
-		t.Errorf("after an open quote: %v", err)
+	_, err := edit(t, "KEY=1", map[string]string{"NEW": "2"})
+	if info, _ := os.Stat(envPath()); err != nil || info.Mode().Perm() != 0o600 {
+		t.Errorf("got %v, %v", info.Mode(), err)
 	}
 }
