@@ -22,7 +22,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // registers the driver
 
 	"satchel/internal/puppal"
 )
@@ -36,6 +35,9 @@ type Store struct {
 	// so using it while a transaction is open would wait for ever.
 	Writer *sql.DB
 	reader *sql.DB
+	// turn, on SQLite, serves changes in order. The pool picks a waiter at random,
+	// which under load leaves some waiting many times as long as the rest.
+	turn chan struct{}
 	// Postgres is the server's URL, or empty on SQLite.
 	Postgres string
 	// Queue takes the tasks of each transaction. Set it before the first that has any.
@@ -87,19 +89,13 @@ func openSQLite(path string) (*Store, error) {
 	}
 	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
 	common := address.String() + "?_pragma=busy_timeout(30000)&_pragma=foreign_keys(1)"
-	writer, err := sql.Open("sqlite", common+"&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=secure_delete(FAST)&_txlock=immediate")
-	if err != nil {
-		return nil, err
-	}
-	reader, err := sql.Open("sqlite", common+"&_pragma=query_only(1)")
-	if err != nil {
-		return nil, errors.Join(err, writer.Close())
-	}
+	writer := sql.OpenDB(sqliteAddress(common + "&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_pragma=secure_delete(FAST)&_txlock=immediate"))
+	reader := sql.OpenDB(sqliteAddress(common + "&_pragma=query_only(1)"))
 	writer.SetMaxOpenConns(1)
 	reader.SetMaxOpenConns(4)
 	reader.SetMaxIdleConns(4)
 	reader.SetConnMaxIdleTime(time.Minute)
-	return &Store{Writer: writer, reader: reader}, nil
+	return &Store{Writer: writer, reader: reader, turn: make(chan struct{}, 1)}, nil
 }
 
 func openPostgres(address string) (*Store, error) {

@@ -36,6 +36,14 @@ func (s *Store) Update(ctx context.Context, household string, change func(*Tx) e
 }
 
 func (s *Store) update(ctx context.Context, household string, change func(*Tx) error) error {
+	if s.turn != nil {
+		select {
+		case s.turn <- struct{}{}:
+			defer func() { <-s.turn }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 	// Cancelling a transaction would close its connection, which on SQLite is the only one.
 	sqlTx, err := s.Writer.BeginTx(context.WithoutCancel(ctx), nil)
 	if err != nil {
