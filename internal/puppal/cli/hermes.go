@@ -9,8 +9,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -56,7 +54,7 @@ func (p *profileInstaller) serviceURL() string {
 
 func (p *profileInstaller) install(ctx context.Context, h hermesctl.Hermes, o hermesprofile.Options) (report hermesprofile.Report, err error) {
 	o.URL, o.Token = p.serviceURL(), cmp.Or(o.Token, os.Getenv(hermesprofile.TokenVariable))
-	if o.Program, err = lastingProgram(); err != nil {
+	if o.Program, err = settleProgram(p.cmd.OutOrStdout()); err != nil {
 		return report, err
 	}
 	err = p.withData(func(data *hermesprofile.Data) error {
@@ -77,25 +75,6 @@ func (p *profileInstaller) withData(work func(*hermesprofile.Data) error) error 
 		named := p.cmd.Flags().Changed("data") || p.cmd.Flags().Changed("database")
 		return work(&hermesprofile.Data{Home: node.Home(puppal.HomeID), Accounts: node.Accounts, Named: named})
 	})
-}
-
-// lastingProgram returns this program's path. It prefers the link on PATH, which outlives an upgrade.
-func lastingProgram() (string, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	if strings.Contains(filepath.ToSlash(self), "/go-build") {
-		return "", tool.Problemf("this copy of puppal is a temporary one, which Hermes could not run later").
-			Fixf("install it with `go install ./cmd/puppal`, and run that copy")
-	}
-	onPath, _ := exec.LookPath("puppal")
-	a, _ := os.Stat(onPath)
-	b, _ := os.Stat(self)
-	if filepath.IsAbs(onPath) && os.SameFile(a, b) {
-		return onPath, nil
-	}
-	return self, nil
 }
 
 func hermesInstallCommand() *cobra.Command {

@@ -78,20 +78,16 @@ func installService(cmd *cobra.Command, manager autostart.Manager, jobs []autost
 	if err != nil {
 		return err
 	}
-	place, err := program.Find("puppal")
-	if err != nil {
-		return err
-	}
-	lines, err := place.Settle(false)
+	self, err := settleProgram(out)
 	if err != nil {
 		return err
 	}
 	if err := settings.save(); err != nil {
 		return err
 	}
-	printLines(out, append(lines, "The settings are in "+settings.path+".")...)
+	printLines(out, "The settings are in "+settings.path+".")
 	for _, job := range jobs {
-		job.Command = append([]string{place.Path}, append(job.Command, "--env-file", settings.path)...)
+		job.Command = append([]string{self}, append(job.Command, "--env-file", settings.path)...)
 		log := fmt.Sprintf(manager.Journal, job.Name)
 		if manager.Journal == "" {
 			log = filepath.Join(filepath.Dir(settings.path), job.Name+".log")
@@ -111,6 +107,17 @@ func installService(cmd *cobra.Command, manager autostart.Manager, jobs []autost
 		printLines(out, "", "Open this link to make your account. It works once:", "", "  "+link)
 	}
 	return nil
+}
+
+// settleProgram returns a path at which this program will still be found later.
+func settleProgram(out io.Writer) (string, error) {
+	place, err := program.Find("puppal")
+	if err != nil {
+		return "", err
+	}
+	lines, err := place.Settle(false)
+	printLines(out, lines...)
+	return place.Path, err
 }
 
 // staysUp waits out a start that fails, which the system first reports as running.

@@ -26,7 +26,14 @@ func assignment() *regexp.Regexp {
 // Read returns a file's variables.
 func Read(path string) (map[string]string, error) {
 	text, err := os.ReadFile(path)
+	if slices.Contains(text, 0) {
+		return nil, notUTF8(path)
+	}
 	return parse(string(text)), err
+}
+
+func notUTF8(path string) error {
+	return tool.Problemf("%s is not UTF-8 text", path).Fixf("save it as UTF-8")
 }
 
 func parse(text string) map[string]string {
@@ -42,11 +49,21 @@ func parse(text string) map[string]string {
 // rest of the file, and leaves it readable by its owner alone.
 func Set(path string, values map[string]string) error {
 	text, err := os.ReadFile(path)
+	if slices.Contains(text, 0) {
+		return notUTF8(path)
+	}
+	edited := edit(string(text), values)
+	read := parse(edited)
+	for name, value := range values {
+		if read[name] != value {
+			return tool.Problemf("%s could not be read from %s", name, path).Fixf("close the quote that is left open in that file")
+		}
+	}
 	if err == nil {
 		err = os.Chmod(path, 0o600)
 	}
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		err = publish.WriteFile(path, []byte(edit(string(text), values)), 0o600)
+		err = publish.WriteFile(path, []byte(edited), 0o600)
 	}
 	if err != nil {
 		return tool.Problemf("cannot write %s: %v", path, err).Fixf("check that file's permissions and the free space")

@@ -1,12 +1,9 @@
 package hermesctl
 
 import (
-	"os"
 	"path/filepath"
-	"slices"
 
 	"satchel/internal/puppal/dotenv"
-	"satchel/internal/tool"
 )
 
 func envPath() string { return filepath.Join(Home(), ".env") }
@@ -17,20 +14,6 @@ func ReadEnv() map[string]string {
 	return env
 }
 
-// SetEnv is [dotenv.Set] for the profile's .env, checked by reading it back.
+// SetEnv is [dotenv.Set] for the profile's .env.
 // `hermes config set` would show the values in the list of processes.
-func SetEnv(values map[string]string) error {
-	if text, _ := os.ReadFile(envPath()); slices.Contains(text, 0) {
-		return tool.Problemf("%s is not UTF-8 text", envPath()).Fixf("save it as UTF-8")
-	}
-	if err := dotenv.Set(envPath(), values); err != nil {
-		return err
-	}
-	env := ReadEnv()
-	for name, value := range values {
-		if env[name] != value {
-			return tool.Problemf("%s cannot be read from %s", name, envPath()).Fixf("close the quote that is left open in that file")
-		}
-	}
-	return nil
-}
+func SetEnv(values map[string]string) error { return dotenv.Set(envPath(), values) }

@@ -121,8 +121,20 @@ func TestSkillsAreFoundAsHermesFindsThem(t *testing.T) {
 }
 
 func TestSetEnvMakesTheFilePrivate(t *testing.T) {
-	_, err := edit(t, "KEY=1", map[string]string{"NEW": "2"})
+	t.Setenv("HERMES_HOME", t.TempDir())
+	write(t, envPath(), "KEY=1")
+	err := SetEnv(map[string]string{"NEW": "2"})
 	if info, _ := os.Stat(envPath()); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("got %v, %v", info.Mode(), err)
+	}
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o755); err != nil {
+		t.Fatal(err)
 	}
 }

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"satchel/internal/puppal/hermesctl"
+	"satchel/internal/puppal/notify"
 	"satchel/internal/puppal/rules"
 	"satchel/internal/tool"
 )
@@ -80,9 +80,6 @@ func (j Job) Claim(ctx context.Context, now time.Time) (string, error) {
 	return frame(strings.Join(texts, "\n\n")), nil
 }
 
-// frame keeps people's words from acting as markup or as Hermes's directives: "MEDIA:"
-// attaches a file, and some first and last lines silence the whole message.
-func frame(text string) string {
-	fullWidth := func(mark string) string { return mark[:len(mark)-1] + string(rune(mark[len(mark)-1])+'Ａ'-'A') }
-	return "🐾 " + regexp.MustCompile("(?i)med.a:|[*_~`\\[\\]<>|@#&\\\\]").ReplaceAllStringFunc(text, fullWidth) + "\n— PupPal\n"
-}
+// frame makes a job's output plain, and gives it a first and a last line of our own:
+// some others would make Hermes drop the whole message.
+func frame(text string) string { return "🐾 " + notify.Plain(text) + "\n— PupPal\n" }

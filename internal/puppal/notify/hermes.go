@@ -27,7 +27,7 @@ func Hermes(ctx context.Context, program, profile, target string, m Message) err
 		return errors.New("no Hermes target was given; `hermes send --list` shows them")
 	}
 	m = m.tidy()
-	text := withoutAttachments(lines(inert(m.Title), inert(m.Body), m.Link))
+	text := lines(Plain(m.Title), Plain(m.Body), withoutAttachments(m.Link))
 	if len(m.Photo) > 0 {
 		file, err := os.CreateTemp("", "puppal-photo-*.jpg")
 		if err != nil {
@@ -60,6 +60,9 @@ func Hermes(ctx context.Context, program, profile, target string, m Message) err
 	_ = json.Unmarshal(stdout.Bytes(), &answer)
 	return fmt.Errorf("hermes send failed: %s", conceal(cmp.Or(answer.Error, lastLine(stderr.String()), err.Error()), ""))
 }
+
+// Plain keeps people's words from acting as markup, or as an attachment, in a message that Hermes sends.
+func Plain(text string) string { return withoutAttachments(inert(text)) }
 
 // withoutAttachments spoils every "MEDIA:", after which Hermes would read a
 // file's path. It ignores case as Python does, to which ı and İ are an i.
