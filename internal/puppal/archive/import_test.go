@@ -61,6 +61,7 @@ func TestBadFilesAreRefusedAndLeaveNothing(t *testing.T) {
 		"not have the 6 records":      forge("manifest.json", `"check_ins": 7`, `"check_ins": 6`),
 		"not have the 8 records":      forge("manifest.json", `"check_ins": 7`, `"check_ins": 8`),
 		"is not an ID":                forge("pet.json", `"momo"`, `"../x"`),
+		"scheduled cannot have":       forge("pet.json", "{", `{"scheduled": {"A b": null, "\u0007": null},`),
 		"not a time zone":             forge("pet.json", "Europe/Berlin", "../../etc"),
 		"the limit is 1048576":        forge("pet.json", "{", "{"+strings.Repeat(" ", 1<<20)),
 		"line 1, is over":             forge(list, "{", "{"+strings.Repeat(" ", 1<<20)),

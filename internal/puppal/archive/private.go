@@ -55,7 +55,7 @@ func (r *redactor) texts(texts ...*string) {
 }
 
 func (r *redactor) pet(p *puppal.Pet) {
-	p.ID, p.EmergencyContact = r.petID, puppal.Contact{}
+	p.ID, p.EmergencyContact, p.Scheduled = r.petID, puppal.Contact{}, nil
 	r.texts(&p.Name, &p.Breed, &p.Age, &p.Behavior, &p.Vet.Name, &p.Vet.Phone, &p.Vet.Address, &p.Personality.Tone, &p.Personality.AgeVoice)
 	for i := range p.Feeding {
 		r.texts(&p.Feeding[i].Food, &p.Feeding[i].Amount, &p.Feeding[i].Notes)

@@ -115,7 +115,7 @@ func TestEveryTextIsAccountedFor(t *testing.T) {
 	}
 }
 
-// eachText visits every plain string, giving each pointer and list something to hold.
+// eachText visits every plain string, giving each pointer, list and map something to hold.
 func eachText(v reflect.Value, path string, visit func(string, reflect.Value)) {
 	switch {
 	case v.Type() == reflect.TypeFor[string]():
@@ -130,6 +130,14 @@ func eachText(v reflect.Value, path string, visit func(string, reflect.Value)) {
 			v.Set(reflect.MakeSlice(v.Type(), 1, 1))
 		}
 		eachText(v.Index(0), path, visit)
+	case v.Kind() == reflect.Map && v.Type().Key() == reflect.TypeFor[string]():
+		key := reflect.New(v.Type().Key()).Elem()
+		if v.Len() > 0 {
+			key.Set(v.MapKeys()[0])
+		}
+		visit(path, key)
+		v.Set(reflect.MakeMap(v.Type()))
+		v.SetMapIndex(key, reflect.Zero(v.Type().Elem()))
 	case v.Kind() == reflect.Struct && v.Type() != reflect.TypeFor[time.Time]():
 		for field, value := range v.Fields() {
 			eachText(value, path+"."+field.Name, visit)

@@ -166,7 +166,11 @@ func vetString(check *puppal.Checker, field string, v reflect.Value) {
 			return
 		}
 		check.Text(field, &value, 10*puppal.MaxText) // a message may list fifty medicines
-		v.SetString(value)
+		if v.CanSet() {
+			v.SetString(value)
+		} else if value != v.String() { // it is in a map
+			check.Fail(fmt.Errorf("%s cannot have %.40q", field, v.String()))
+		}
 		return
 	case rules.Date:
 		sound = value == "" || value.Valid()
