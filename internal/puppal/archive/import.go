@@ -218,6 +218,7 @@ func (im *importer) store(ctx context.Context, tx *store.Tx) error {
 	// Its life here starts now: nothing from before is due or overdue.
 	now := im.svc.Now().UTC().Truncate(time.Millisecond)
 	pet.EmergencyContact, pet.Scheduled = puppal.Contact{}, nil
+	pet.Reschedule(pet.Profile, now)
 	pet.NextReview, pet.NextVoice = rules.ReviewAt.Next(now, pet.Zone()), rules.VoiceAt.Next(now, pet.Zone())
 	if err := tx.PutPet(ctx, *pet); err != nil {
 		return err
