@@ -32,6 +32,15 @@ linters:
           files: ["**/internal/imaging/**", "**/internal/datasaver/**", "**/internal/ref/**", "**/internal/tool/**"]
           deny:
             - {pkg: satchel/internal/host, desc: "hosts import abilities, never the reverse"}
+        satchel-starts-quickly:
+          files: ["**/internal/host/**", "**/internal/datasaver/**", "**/internal/imaging/**", "**/internal/ref/**"]
+          deny:
+            - {pkg: satchel/internal/puppal, desc: satchel starts on every hook call}
+        rules-are-pure:
+          files: ["**/internal/puppal/rules/*.go", "**/internal/puppal/rules/notes/*.go", "**/internal/datasaver/budget/*.go", "!$test"]
+          deny:
+            - {pkg: os, desc: rules take values and return values}
+            - {pkg: net, desc: rules take values and return values}
   exclusions:
     presets: [std-error-handling]
 
