@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"satchel/internal/puppal"
@@ -66,14 +67,14 @@ func tour(t *testing.T, l lang.Language, look func(p *phone, name string)) {
 	sheet("labels")
 	visit("finding", "/check-ins/"+worst.ID)
 	visit("day", "/pets/"+pet.ID+"/days/"+string(worst.Date))
-	for _, page := range []string{"timeline", "health", "skills", "report", "profile", "leave"} {
-		visit(page, "/pets/"+pet.ID+"/"+page)
+	for _, name := range []string{"timeline", "health", "skills", "report", "profile", "leave"} {
+		visit(name, "/pets/"+pet.ID+"/"+name)
 	}
-	for _, page := range []string{"alerts", "settings", "import", "offline", "missing"} {
-		visit(page, "/"+page)
+	for _, name := range []string{"alerts", "settings", "import", "offline", "missing"} {
+		visit(name, "/"+name)
 	}
-	for _, page := range []string{"notifications", "model", "family", "tokens", "password", "hermes"} {
-		visit(page, "/settings/"+page)
+	for _, name := range []string{"notifications", "model", "family", "tokens", "password", "hermes"} {
+		visit(name, "/settings/"+name)
 	}
 	visit("cares", "/care")
 	visit("plan", "/new-care")
@@ -146,6 +147,7 @@ func TestEveryPageIsAccessibleAndFitsThePhone(t *testing.T) {
 
 // TestScreenshots saves every page in the folder that PUPPAL_SCREENSHOTS names: in both
 // languages, light and dark, whole and as a phone's first screen, and on a desktop.
+// It also rewrites the README's.
 func TestScreenshots(t *testing.T) {
 	folder := os.Getenv("PUPPAL_SCREENSHOTS")
 	if folder == "" {
@@ -165,6 +167,13 @@ func TestScreenshots(t *testing.T) {
 				p.until(`document.getElementById("toast").replaceChildren() ?? true`)
 				save("desktop", 1280, 800, 1)
 				save("light", 390, 844, 1.5)
+				if l == lang.English && slices.Contains([]string{"today", "timeline", "health", "worry"}, name) {
+					webp := skillstest.Must(chromedp.Call(p.ctx, page.CaptureScreenshot, page.CaptureScreenshotParams{Format: "webp", Quality: new(int64(85))}))(t)
+					check(t, os.WriteFile(testenv.Repo("docs/puppal/"+name+".webp"), webp.Data, 0o644))
+				}
+				if name == "report" {
+					check(t, os.WriteFile(filepath.Join(folder, string(l)+"-report.pdf"), skillstest.Must(chromedp.Run(p.ctx, chromedp.PrintToPDF()))(t), 0o600))
+				}
 				save("whole", 390, min(2400, ask[int64](p, `document.documentElement.scrollHeight`)), 1)
 				p.prefer("dark")
 				save("dark", 390, 844, 1.5)

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -206,7 +207,7 @@ func (v *visit) showCare(care puppal.Care, pin string) error {
 		return err
 	}
 	d := data{"Care": v.session(care), "PIN": pin, "Link": v.link("/c/" + care.Code), "Entries": entries, "Next": next}
-	if v.r.Method == "POST" {
+	if v.r.Method == http.MethodPost {
 		d["Path"] = "/care/" + care.ID
 	}
 	return v.show("care", d)

@@ -40,8 +40,11 @@ func (v *visit) savePet() error {
 	if err != nil {
 		return v.again(err, v.showProfile)
 	}
-	id := v.r.PathValue("pet")
-	pet, _, err := v.home.SavePet(v.ctx, cmp.Or(id, v.value("id")), profile)
+	id := v.value("id")
+	if added := v.petByID(id); added.ID != "" && added.Name != strings.TrimSpace(profile.Name) {
+		id = "" // the Back button brought up a used form, which is now about another pet
+	}
+	pet, _, err := v.home.SavePet(v.ctx, cmp.Or(v.r.PathValue("pet"), id), profile)
 	switch {
 	case err != nil:
 		return v.again(err, v.showProfile)

@@ -40,6 +40,18 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 	}
 }
 
+func TestAUsedFormAddsAPetOnceAndReplacesNone(t *testing.T) {
+	t.Parallel()
+	w, owner := household(t)
+	for _, name := range []string{"Miso", "Miso", "Tofu"} {
+		owner.post("/new-pet", "id", "used", "name", name, "timezone", "UTC").is(http.StatusSeeOther)
+	}
+	home := w.Home(puppal.HomeID)
+	if pets := skillstest.Must(home.Pets(t.Context()))(t); len(pets) != 3 || skillstest.Must(home.Pet(t.Context(), "used"))(t).Name != "Miso" {
+		t.Errorf("the pets are %+v", pets)
+	}
+}
+
 func TestAProfileSurvivesItsForm(t *testing.T) {
 	t.Parallel()
 	p := skillstest.Profile()

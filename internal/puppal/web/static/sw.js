@@ -42,6 +42,9 @@ worker.addEventListener("fetch", (event) => {
 /** @param {string} url */
 const pathOf = (url) => new URL(url).pathname;
 
+/** @param {Response | undefined} page */
+const keptUntil = (page) => Number(page?.headers.get("X-Kept-Until"));
+
 /** Fetches a page, and keeps or forgets as the server says. @param {Request} request */
 async function load(request) {
   const response = await fetch(request);
@@ -59,9 +62,15 @@ async function note(path, response) {
     await (await caches.open(name)).delete(path);
   } else if (response.ok && seconds > 0 && !response.redirected) {
     const cache = await caches.open(name), headers = new Headers(response.headers);
-    headers.set("X-Kept-Until", String(Date.now() + seconds * 1000));
+    const until = Date.now() + seconds * 1000;
+    headers.set("X-Kept-Until", String(until));
+    for (const other of await cache.keys()) {
+      // Care has been cut short since that one was kept.
+      if (keptUntil(await cache.match(other)) > until + 60_000) await cache.delete(other);
+    }
     await cache.put(path, new Response(await response.clone().blob(), { headers }));
-    if (path === "/sit" && !(await cache.match("/sit/handbook"))) load(new Request("/sit/handbook")).catch(() => {});
+    // The handbook is wanted when there is no signal, opened before or not, and with today's doses.
+    if (name === "pages-sitter" && path !== "/sit/handbook") load(new Request("/sit/handbook")).catch(() => {});
   }
 }
 
@@ -74,7 +83,7 @@ async function sweep() {
     const cache = await caches.open(name);
     for (const request of await cache.keys()) {
       const page = await cache.match(request);
-      if (page && Number(page.headers.get("X-Kept-Until")) > Date.now()) kept.set(pathOf(request.url), page);
+      if (page && keptUntil(page) > Date.now()) kept.set(pathOf(request.url), page);
       else if (await cache.delete(request)) expired.push(pathOf(request.url));
     }
   }
