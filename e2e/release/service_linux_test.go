@@ -103,6 +103,12 @@ func TestServiceInstall(t *testing.T) {
 			status(fmt.Sprintf("http://%s/health", bridge), "Authorization", "Bearer "+settings["PUPPAL_BRIDGE_TOKEN"]) == http.StatusOK
 	})
 
+	// Other commands find the service's data.
+	backup := exec.Command(testenv.Puppal(t), "backup", filepath.Join(home, "backup.zip"))
+	backup.Env = []string{"HOME=" + home}
+	text, err := backup.CombinedOutput()
+	want(string(text), err, true, "Backed up")
+
 	output, err = service(nil, "uninstall")
 	want(output, err, true, "untouched")
 	testenv.WantFiles(t, filepath.Join(home, ".config", "systemd", "user"))

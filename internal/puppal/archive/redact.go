@@ -84,8 +84,12 @@ func (r *redactor) contact(c puppal.Contact) {
 	r.hide(c.Phone)
 	r.phones(c.Phone)
 	r.hide(c.Address)
-	if street, _, found := strings.Cut(string(fold(c.Address)), ","); found {
-		r.word(street)
+	// A town, which comes last and has no number, is left: it is seldom private and often in notes.
+	parts := strings.Split(string(fold(c.Address)), ",")
+	for i, part := range parts {
+		if len(parts) > 1 && (i < len(parts)-1 || digits(part) != "") {
+			r.word(strings.TrimSpace(part))
+		}
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 func sampleRedactor() *redactor {
 	r := redactorFor(puppal.Profile{Name: "Max", Allergies: []string{"ginger"}, Vet: puppal.Contact{Phone: "030 9988 7766"}})
-	r.contact(puppal.Contact{Name: "Dr. José O'Neil", Phone: "+49 171 234-5678", Address: "12 Maple Street, Springfield"})
+	r.contact(puppal.Contact{Name: "Dr. José O'Neil", Phone: "+49 171 234-5678", Address: "Flat 3, 12 Maple Street, Springfield"})
 	r.contact(puppal.Contact{Name: "王小明 (or 555-0123)", Phone: "13800138000 / 4321"})
 	for _, name := range []string{"Will", "Anna", "Ginger", "Max Power", "My sitter", "Al"} {
 		r.person(name)

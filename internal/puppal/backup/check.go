@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"time"
@@ -95,18 +93,16 @@ func isOrphan(ctx context.Context, records *store.Store, key string) (bool, erro
 	return err == nil && (c.Photo == nil || c.Photo.Developed() && puppal.Size(parts[3]) == puppal.UploadSize), err
 }
 
-// OrphanAge is how old an orphan must be to be removed. An upload, or the photos
-// of an import, are stored before their records, and look like orphans until then.
+// OrphanAge is how long an orphan must have been known to be removed. An upload, or the
+// photos of an import, are stored before their records, and look like orphans until then.
 const OrphanAge = 24 * time.Hour
 
 // ErrUnsafe refuses to remove orphans from a store that may be another database's.
 var ErrUnsafe = errors.New("no orphan was removed, because the database is damaged or has no photo of its own in this store")
 
-// RemoveOrphans removes the orphans of a report that are old enough, and returns how many.
-//
-// If the photos are in a folder, which is then given, a file's age is its own.
-// Elsewhere it counts from the first call that met the file.
-func RemoveOrphans(ctx context.Context, svc *skills.Service, r Report, folder string) (removed int, err error) {
+// RemoveOrphans removes the orphans of a report that an earlier call met long enough
+// ago, and returns how many. A file's own age says nothing: a restore orphans old ones.
+func RemoveOrphans(ctx context.Context, svc *skills.Service, r Report) (removed int, err error) {
 	if len(r.Damage) > 0 || len(r.Orphans) > 0 && r.Barren() {
 		return 0, ErrUnsafe
 	}
@@ -123,9 +119,6 @@ func RemoveOrphans(ctx context.Context, svc *skills.Service, r Report, folder st
 		if !seen {
 			since = svc.Now()
 		}
-		if info, err := os.Stat(filepath.Join(folder, key)); folder != "" && err == nil {
-			since = info.ModTime()
-		}
 		if svc.Now().Sub(since) < OrphanAge {
 			young[name] = since
 			continue
@@ -140,9 +133,6 @@ func RemoveOrphans(ctx context.Context, svc *skills.Service, r Report, folder st
 		}
 		removed++
 	}
-	if folder != "" {
-		return removed, nil
-	}
 	note, err := json.Marshal(young)
 	if err != nil {
 		return removed, err
@@ -150,11 +140,11 @@ func RemoveOrphans(ctx context.Context, svc *skills.Service, r Report, folder st
 	return removed, svc.Store.SetFact(ctx, fact, string(note))
 }
 
-// Barren reports whether not one photo was found, as when the wrong store is named.
+// Barren reports whether not one photo was found in the store, as when the wrong store is named.
 func (r Report) Barren() bool {
 	missing := 0
 	for _, f := range r.Faults {
-		if f.Problem != Damaged && f.Size != puppal.ThumbSize && !f.Repaired {
+		if f.Problem != Damaged && f.Size != puppal.ThumbSize {
 			missing++
 		}
 	}

@@ -2,7 +2,6 @@ package backup_test
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -63,7 +62,7 @@ func TestOrphansGoOnlyOnceOld(t *testing.T) {
 		ctx := t.Context()
 		remove := func(want int) {
 			t.Helper()
-			if n := skillstest.Must(backup.RemoveOrphans(ctx, s.Service, check(t, s.World, nil), ""))(t); n != want {
+			if n := skillstest.Must(backup.RemoveOrphans(ctx, s.Service, check(t, s.World, nil)))(t); n != want {
 				t.Errorf("%d were removed, want %d", n, want)
 			}
 		}
@@ -93,13 +92,10 @@ func TestAnotherDatabasesPhotosAreNotRemoved(t *testing.T) {
 	folder := t.TempDir()
 	on := func() *skillstest.World { return skillstest.On(t, filepath.Join(t.TempDir(), "puppal.db"), folder) }
 	keys := bt.Keys(t, restore(t, fixture(t), on()).Photos)
-	for _, key := range keys {
-		bt.Check(t, os.Chtimes(filepath.Join(folder, key), bt.Start, bt.Start))
-	}
 	other := bt.Fill(t, skillstest.New(t)).World
 	other.Photos = on().Photos
 	for _, w := range []*skillstest.World{on(), other} {
-		if _, err := backup.RemoveOrphans(t.Context(), w.Service, check(t, w, nil), folder); !errors.Is(err, backup.ErrUnsafe) {
+		if _, err := backup.RemoveOrphans(t.Context(), w.Service, check(t, w, nil)); !errors.Is(err, backup.ErrUnsafe) {
 			t.Errorf("got %v", err)
 		}
 		if left := bt.Keys(t, w.Photos); !slices.Equal(left, keys) {

@@ -97,11 +97,11 @@ func TestBackUpCheckAndRepair(t *testing.T) {
 	sh.run(0, "check --repair b.zip", "repaired", "all is sound")
 	sh.run(1, "backup --photos empty photoless.zip", "not one of the photos")
 
-	old, young := puppal.UploadSize.Key(puppal.HomeID, secret.ID()), puppal.UploadSize.Key(puppal.HomeID, secret.ID())
-	bt.Check(t, errors.Join(s.Photos.Put(t.Context(), old, nil), s.Photos.Put(t.Context(), young, nil),
-		os.Chtimes(filepath.Join(sh.PhotosLocation(), old), bt.Start, bt.Start)))
-	sh.run(0, "check --remove-orphans", "orphan: "+old, "Removed 1 orphan.", "Kept 1")
-	sh.run(0, "check", "orphan: "+young)
+	sh.run(1, "backup --photos empty --overwrite b.zip", "not one of the photos")
+
+	old := puppal.UploadSize.Key(puppal.HomeID, secret.ID())
+	bt.Check(t, errors.Join(s.Photos.Put(t.Context(), old, nil), os.Chtimes(filepath.Join(sh.PhotosLocation(), old), bt.Start, bt.Start)))
+	sh.run(0, "check --remove-orphans", "orphan: "+old, "Removed 0 orphans.", "Kept 1")
 }
 
 func TestRestoreOverDamage(t *testing.T) {

@@ -25,7 +25,7 @@ running. The exit status is 1 if something is wrong.`,
 	}
 	storage := storageFlags(cmd)
 	repair := cmd.Flags().String("repair", "", "replace missing and damaged photos from this `backup`")
-	remove := cmd.Flags().Bool("remove-orphans", false, "delete the files that no record needs, once they are a day old")
+	remove := cmd.Flags().Bool("remove-orphans", false, "delete the files that no record needs, a day after it first met them")
 	cmd.RunE = interruptibly(func(cmd *cobra.Command, _ []string) (err error) {
 		var spares *backup.Spares
 		if *repair != "" {
@@ -41,7 +41,7 @@ running. The exit status is 1 if something is wrong.`,
 			}
 			printReport(cmd, report)
 			if *remove {
-				err = removeOrphans(cmd, node, report, storage().PhotosLocation())
+				err = removeOrphans(cmd, node, report)
 			}
 			return errors.Join(verdict(report), err)
 		})
@@ -86,12 +86,8 @@ func verdict(r backup.Report) error {
 	return tool.Problemf("files missing or damaged: %d, of %s", left, counted(r.Photos, "photo")).Fixf("run puppal check --repair with a backup that has them")
 }
 
-func removeOrphans(cmd *cobra.Command, node *server.Node, r backup.Report, photos string) error {
-	folder := strings.TrimSpace(photos)
-	if strings.Contains(photos, "://") {
-		folder = ""
-	}
-	removed, err := backup.RemoveOrphans(cmd.Context(), node.Service, r, folder)
+func removeOrphans(cmd *cobra.Command, node *server.Node, r backup.Report) error {
+	removed, err := backup.RemoveOrphans(cmd.Context(), node.Service, r)
 	if errors.Is(err, backup.ErrUnsafe) {
 		return tool.Problemf("%v", err).Fixf("make sure that --data, --database and --photos name one installation")
 	} else if err != nil {
@@ -99,7 +95,7 @@ func removeOrphans(cmd *cobra.Command, node *server.Node, r backup.Report, photo
 	}
 	printf(cmd.OutOrStdout(), "Removed %s.", counted(removed, "orphan"))
 	if left := len(r.Orphans) - removed; left > 0 {
-		printf(cmd.OutOrStdout(), "Kept %d that may be uploads on their way in. Run this again in a day.", left)
+		printf(cmd.OutOrStdout(), "Kept %d that may be uploads on their way in, or photos newer than a restored backup. To delete them, run this again in a day.", left)
 	}
 	return nil
 }

@@ -5,21 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
-	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"satchel/internal/cmdline"
-	"satchel/internal/puppal"
-	"satchel/internal/puppal/bridge"
 	"satchel/internal/puppal/dotenv"
-	"satchel/internal/puppal/secret"
 	"satchel/internal/puppal/server"
-	"satchel/internal/puppal/web"
 	"satchel/internal/tool"
 )
 
@@ -37,16 +32,48 @@ func fileFlags(root *cobra.Command) {
 	envFile := root.PersistentFlags().String("env-file", "", "read variables from this `file`, such as the installed service's")
 	logFile := root.PersistentFlags().String("log-file", "", "append all output to this `file`")
 	_ = root.PersistentFlags().MarkHidden("log-file") // for systems that keep no journal
-	root.PersistentPreRunE = cmdline.Action(func(*cobra.Command, []string) error {
-		if err := redirect(root, *logFile); err != nil || *envFile == "" {
+	root.PersistentPreRunE = cmdline.Action(func(cmd *cobra.Command, _ []string) error {
+		if err := redirect(root, *logFile); err != nil {
 			return err
 		}
-		values, err := readSettings(*envFile)
-		for name, value := range values {
+		if *envFile != "" {
+			return loadSettings(*envFile, true)
+		}
+		if path, err := installedSettings(); err == nil && meansInstalled(cmd) {
+			if err := loadSettings(path, false); !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// installedSettings returns the file that puppal service install writes.
+func installedSettings() (string, error) {
+	folder, err := os.UserConfigDir()
+	return filepath.Join(folder, "puppal", "puppal.env"), err
+}
+
+// meansInstalled reports whether a command works on an installation, and names none.
+func meansInstalled(cmd *cobra.Command) bool {
+	names := func(flag string) bool {
+		return cmd.Flags().Changed(flag) || os.Getenv("PUPPAL_"+strings.ToUpper(flag)) != ""
+	}
+	return cmd.Flags().Lookup("data") != nil && !slices.ContainsFunc([]string{"data", "database", "photos", "demo"}, names)
+}
+
+func loadSettings(path string, override bool) error {
+	values, err := readSettings(path)
+	for name, value := range values {
+		if _, set := os.LookupEnv(name); override || !set {
 			err = cmp.Or(err, os.Setenv(name, value))
 		}
-		return err
-	})
+	}
+	return err
+}
+
+func fromEnvironment(s server.Setting) (value, source string) {
+	return os.Getenv(s.Variable), s.Variable
 }
 
 func redirect(root *cobra.Command, path string) error {
@@ -73,109 +100,4 @@ func readSettings(path string) (map[string]string, error) {
 		return nil, tool.Problemf("%s is in format %s, and this puppal knows only %s", path, format, settingsFormat).Fixf("install the newer puppal")
 	}
 	return values, nil
-}
-
-// serviceSettings are the variables of the installed service.
-type serviceSettings struct {
-	path   string
-	values map[string]string
-	config server.Config
-}
-
-// gatherSettings lays this command's variables and flags over the file's, and checks the result.
-func gatherSettings(cmd *cobra.Command, withBridge bool) (s serviceSettings, err error) {
-	folder, err := os.UserConfigDir()
-	if err != nil {
-		return s, err
-	}
-	s.path = filepath.Join(folder, "puppal", "puppal.env")
-	if s.values, err = readSettings(s.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return s, err
-	}
-	for _, setting := range keptSettings() {
-		if flag := cmd.Flags().Lookup(setting.Flag); flag != nil && flag.Changed {
-			s.values[setting.Variable] = flag.Value.String()
-		} else if value, ok := os.LookupEnv(setting.Variable); ok {
-			s.values[setting.Variable] = value
-		}
-	}
-	if err := s.complete(withBridge); err != nil {
-		return s, err
-	}
-	s.config, err = server.ReadConfig(func(setting server.Setting) (value, source string) { return s.values[setting.Variable], setting.Variable })
-	s.config.Storage = server.Storage{Data: s.values["PUPPAL_DATA"], Database: s.values["PUPPAL_DATABASE"], Photos: s.values["PUPPAL_PHOTOS"]}
-	if err == nil && s.config.Demo {
-		err = tool.Problemf("the demo forgets everything when it stops, so it cannot be a service").Fixf("leave out --demo and PUPPAL_DEMO")
-	}
-	return s, err
-}
-
-// keptSettings are all that the service and the bridge read from their environment.
-func keptSettings() []server.Setting {
-	settings := append(server.Settings(),
-		server.Setting{Variable: "PUPPAL_DATA", Flag: "data"},
-		server.Setting{Variable: "PUPPAL_DATABASE", Flag: "database"},
-		server.Setting{Variable: "PUPPAL_PHOTOS", Flag: "photos"})
-	for name := range strings.FieldsSeq(`PATH HERMES_HOME PUPPAL_URL PUPPAL_BRIDGE_LISTEN PUPPAL_BRIDGE_TOKEN HTTPS_PROXY NO_PROXY
-		AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_PROFILE AWS_REGION PGPASSWORD`) {
-		settings = append(settings, server.Setting{Variable: name})
-	}
-	return settings
-}
-
-// complete makes paths absolute, gives the bridge a token, and drops the keys that
-// this shell holds for other programs.
-func (s *serviceSettings) complete(withBridge bool) (err error) {
-	v := s.values
-	v[formatVariable] = settingsFormat
-	if v["PUPPAL_DATA"], err = filepath.Abs(cmp.Or(v["PUPPAL_DATA"], defaultData())); err != nil {
-		return err
-	}
-	onS3 := strings.HasPrefix(v["PUPPAL_PHOTOS"], "s3://")
-	if v["PUPPAL_PHOTOS"] != "" && !onS3 {
-		v["PUPPAL_PHOTOS"], err = filepath.Abs(v["PUPPAL_PHOTOS"])
-	}
-	if withBridge {
-		v[bridge.TokenVariable] = cmp.Or(v[bridge.TokenVariable], secret.Token()+secret.Token())
-	}
-	for name, needed := range map[string]bool{
-		"OPENAI_API_KEY": v["PUPPAL_MODEL_URL"] != "", "HONCHO_API_KEY": v["HONCHO_URL"] != "", "PGPASSWORD": v["PUPPAL_DATABASE"] != "",
-		"AWS_ACCESS_KEY_ID": onS3, "AWS_SECRET_ACCESS_KEY": onS3,
-	} {
-		if !needed {
-			delete(v, name)
-		}
-	}
-	return err
-}
-
-func (s serviceSettings) save() error {
-	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
-		return err
-	}
-	return dotenv.Set(s.path, s.values)
-}
-
-// setUpLink opens the data, which shows that the service can, and returns the link
-// for the first account if there is none: nobody sees what a service prints.
-func (s serviceSettings) setUpLink(cmd *cobra.Command) (string, error) {
-	for name, value := range s.values {
-		if err := os.Setenv(name, value); err != nil {
-			return "", err
-		}
-	}
-	node, err := server.Open(cmd.Context(), s.config.Storage, slog.New(slog.DiscardHandler))
-	if err != nil {
-		return "", fmt.Errorf("cannot open PupPal's data: %w", err)
-	}
-	defer node.Close()
-	token, err := node.Accounts.SetUpToken(cmd.Context(), puppal.HomeID)
-	if token == "" {
-		return "", err
-	}
-	host, port, _ := net.SplitHostPort(s.config.Listen)
-	if host == "" || net.ParseIP(host).IsUnspecified() {
-		host = "localhost"
-	}
-	return cmp.Or(s.config.PublicURL, "http://"+net.JoinHostPort(host, port)) + web.SetUpPath(token), nil
 }

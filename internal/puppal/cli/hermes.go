@@ -49,7 +49,13 @@ func newProfileInstaller(cmd *cobra.Command) *profileInstaller {
 }
 
 func (p *profileInstaller) serviceURL() string {
-	return cmp.Or(p.url, os.Getenv(hermesprofile.URLVariable))
+	var local string
+	if domain := os.Getenv("PUPPAL_DOMAIN"); domain != "" {
+		local = "https://" + domain
+	} else if config, err := server.ReadConfig(fromEnvironment); err == nil && config.Listen != server.DefaultListen {
+		local = localURL(config.Listen)
+	}
+	return cmp.Or(p.url, os.Getenv(hermesprofile.URLVariable), local)
 }
 
 func (p *profileInstaller) install(ctx context.Context, h hermesctl.Hermes, o hermesprofile.Options) (report hermesprofile.Report, err error) {
@@ -115,7 +121,10 @@ settings, in PUPPAL_TOKEN or with --token-stdin.`,
 				return answers.Scan() && slices.Contains([]string{"", "y", "yes"}, strings.ToLower(strings.TrimSpace(answers.Text())))
 			}
 		}
-		report, err := installer.install(cmd.Context(), h, o)
+		ctx, stop := cmdline.Interruptible(cmd) // so that what was set aside is put back
+		defer stop()
+		context.AfterFunc(ctx, stop) // a second Ctrl-C leaves a question
+		report, err := installer.install(ctx, h, o)
 		printProfileReport(cmd.OutOrStdout(), report)
 		return err
 	})

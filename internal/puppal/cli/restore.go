@@ -95,7 +95,7 @@ func restore(cmd *cobra.Command, v *backup.Verified, storage server.Storage, rep
 		printf(out, "The backup had no sound copy of %s. Run puppal check --repair with another backup.", counted(n, "file"))
 	}
 	if n := len(report.Orphans); n > 0 {
-		printf(out, "The photo store still has %s that the backup does not know; puppal check lists them.", counted(n, "file"))
+		printf(out, "The photo store still has %s that the backup does not know. They may be the only copies of later photos: puppal check lists them.", counted(n, "file"))
 	}
 	return nil
 }

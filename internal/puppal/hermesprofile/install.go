@@ -188,6 +188,9 @@ func (in *installer) disconnect(ctx context.Context) error {
 	if token := env[TokenVariable]; token != "" && !in.Data.issued(ctx, token) {
 		in.advise("Revoke the profile's token in the settings of PupPal at %s, if it is still listed.", env[URLVariable])
 	}
+	if target := env[targetVariable]; target != "" && !in.Data.issued(ctx, env[TokenVariable]) {
+		in.advise("If its alerts still go to %s, remove the Hermes channel in those settings too.", target)
+	}
 	if in.Data != nil {
 		digest := secret.Digest(env[TokenVariable])
 		if err := in.Data.removeChannel(ctx, env[targetVariable]); err != nil {
