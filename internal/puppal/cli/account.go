@@ -164,9 +164,9 @@ const tokenIDLength = 12
 func tokenCommands() *cobra.Command {
 	var household string
 	// withTokens gives a command the household's tokens.
-	withTokens := func(cmd *cobra.Command, work func(*server.Node, []puppal.Credential, []string) error) *cobra.Command {
+	withTokens := func(cmd *cobra.Command, work func(*server.Node, []puppal.Credential, []string) error) {
 		cmd.Flags().StringVar(&household, "household", puppal.HomeID, "the household's `ID`")
-		return nodeCommand(func(cmd *cobra.Command, node *server.Node, args []string) error {
+		nodeCommand(func(cmd *cobra.Command, node *server.Node, args []string) error {
 			if _, err := node.Home(household).Household(cmd.Context()); errors.Is(err, store.ErrNotFound) {
 				return tool.Problemf("there is no household %q", household).Fixf("run `puppal household list` to see their IDs")
 			}

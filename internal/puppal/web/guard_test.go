@@ -148,7 +148,7 @@ func TestTextStaysText(t *testing.T) {
 	w := skillstest.New(t)
 	owner := newMember(t, w, puppal.HomeID, nasty, true)
 	profile := []string{"id", "momo", "timezone", "UTC", "feeding[0].time", "8", "medications[0].times", "8"}
-	for _, name := range strings.Fields(`name breed age behavior allergies vet.name vet.phone vet.address emergency_contact.name personality.traits
+	for name := range strings.FieldsSeq(`name breed age behavior allergies vet.name vet.phone vet.address emergency_contact.name personality.traits
 		feeding[0].food feeding[0].amount feeding[0].notes medications[0].name medications[0].dosage medications[0].notes`) {
 		profile = append(profile, name, nasty)
 	}

@@ -156,43 +156,51 @@ func TestEveryRouteAsEveryone(t *testing.T) {
 	t.Parallel()
 	skillstest.Both(t, func(t *testing.T, w *skillstest.World) {
 		s := setStage(t, w)
-		revision := func() int64 { return skillstest.Must(w.Home(puppal.HomeID).Revision(t.Context()))(t) }
-		before := revision()
-		for _, r := range readPolicy() {
-			for person := range s.people {
-				want, outsider := refusal(person, r), person == "stranger" || strings.HasPrefix(person, "other")
-				if want == 0 && !outsider {
-					continue
-				}
-				got := s.try(person, r).hides(s.private...).hides("Momo", "threw up", "Relative")
-				if want != 0 && got.status != want || got.status == http.StatusInternalServerError {
-					t.Errorf("%s: status %d, want %d", got.request, got.status, want)
-				}
-				if to := got.header.Get("Location"); want == http.StatusSeeOther && to != "/c" && !strings.HasPrefix(to, "/sign-in") {
-					t.Errorf("%s goes to %s", got.request, to)
-				}
-				if after := revision(); after != before {
-					t.Fatalf("%s changed the household", got.request)
-				}
-			}
-		}
+		s.keepsOthersOut(t, w)
+		s.letsItsOwnIn(t)
+	})
+}
 
-		// The same requests get through for those whom they are for, so the refusals were about who asked.
-		for _, r := range readPolicy() {
-			person := map[string]string{"member": "member", "admin": "admin", "operator": "admin", "sitter": "sitter"}[r.who]
-			if person == "" {
+// keepsOthersOut checks that whoever is refused, or is from elsewhere, learns and changes nothing.
+func (s stage) keepsOthersOut(t *testing.T, w *skillstest.World) {
+	revision := func() int64 { return skillstest.Must(w.Home(puppal.HomeID).Revision(t.Context()))(t) }
+	before := revision()
+	for _, r := range readPolicy() {
+		for person := range s.people {
+			want, outsider := refusal(person, r), person == "stranger" || strings.HasPrefix(person, "other")
+			if want == 0 && !outsider {
 				continue
 			}
-			got := s.try(person, r)
-			if person == "sitter" {
-				got.hides(s.private...)
+			got := s.try(person, r).hides(s.private...).hides("Momo", "threw up", "Relative")
+			if want != 0 && got.status != want || got.status == http.StatusInternalServerError {
+				t.Errorf("%s: status %d, want %d", got.request, got.status, want)
 			}
-			wrongPassword := r.pattern == "POST /settings/password"
-			if strings.HasPrefix(r.pattern, "GET") && got.status != http.StatusOK || got.status > http.StatusBadRequest && !wrongPassword {
-				t.Errorf("%s: status %d\n%s", got.request, got.status, got.text())
+			if to := got.header.Get("Location"); want == http.StatusSeeOther && to != "/c" && !strings.HasPrefix(to, "/sign-in") {
+				t.Errorf("%s goes to %s", got.request, to)
+			}
+			if after := revision(); after != before {
+				t.Fatalf("%s changed the household", got.request)
 			}
 		}
-	})
+	}
+}
+
+// letsItsOwnIn sends the same requests as those whom they are for, to show that the refusals were about who asked.
+func (s stage) letsItsOwnIn(t *testing.T) {
+	for _, r := range readPolicy() {
+		person := map[string]string{"member": "member", "admin": "admin", "operator": "admin", "sitter": "sitter"}[r.who]
+		if person == "" {
+			continue
+		}
+		got := s.try(person, r)
+		if person == "sitter" {
+			got.hides(s.private...)
+		}
+		wrongPassword := r.pattern == "POST /settings/password"
+		if strings.HasPrefix(r.pattern, "GET") && got.status != http.StatusOK || got.status > http.StatusBadRequest && !wrongPassword {
+			t.Errorf("%s: status %d\n%s", got.request, got.status, got.text())
+		}
+	}
 }
 
 func TestASitterSeesOnlyTheirOwnSession(t *testing.T) {

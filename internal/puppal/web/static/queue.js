@@ -119,11 +119,19 @@ export function answers(item, form) {
   return due ? item.fields.due === due : Boolean(item.fields.medication) && item.fields.medication === fields.get("medication");
 }
 
+/** Returns the items that a sitter made in an earlier session, which this one cannot send. @param {Item[]} everyone */
+function stranded(everyone) {
+  const problem = t("It belongs to earlier care, so it cannot be sent.", "这条打卡属于之前的寄养，无法发送。");
+  const isSitters = (path = "") => /^\/sit(\/|$)/.test(path);
+  return everyone.filter((item) => !isOwn(item) && isSitters(item.action) && isSitters(document.body.dataset.path))
+    .map((item) => ({ ...item, problem, refused: true, heldUntil: 0 }));
+}
+
 let shown = "";
 
-/** Lists the queue on the page. Someone else's items are only counted. */
+/** Lists the queue on the page. While nobody is signed in, it is only counted. */
 export async function show() {
-  const everyone = await stored(), items = everyone.filter(isOwn), section = byID("queue");
+  const everyone = await stored(), items = [...stranded(everyone), ...everyone.filter(isOwn)], section = byID("queue");
   for (const form of /** @type {HTMLFormElement[]} */ (all("form[data-check-in]"))) {
     form.classList.toggle("is-queued", items.some((item) => answers(item, form)));
   }
@@ -132,7 +140,7 @@ export async function show() {
   shown = state;
   for (const image of all("img", section)) URL.revokeObjectURL(image.getAttribute("src") ?? "");
 
-  const locked = document.body.dataset.who ? 0 : everyone.length;
+  const locked = document.body.dataset.who ? 0 : everyone.filter((item) => !item.refused).length;
   section.hidden = !items.length && !locked;
   section.replaceChildren(
     make("h2", {}, t("Not sent yet", "尚未发送")),
