@@ -89,7 +89,8 @@ func TestAFullDiskRefusesClearlyAndDamagesNothing(t *testing.T) {
 	check(t, records.Store.Writer.QueryRowContext(t.Context(), "PRAGMA integrity_check").Scan(&verdict))
 	stored := must(records.Home(puppal.HomeID).CheckIns(t.Context(), store.CheckInQuery{PetID: pet}))(t)
 	files := 0
-	for range records.Photos.Keys(t.Context(), "") {
+	for _, err := range records.Photos.Keys(t.Context(), "") {
+		check(t, err)
 		files++
 	}
 	if verdict != "ok" || len(stored) != 2 || files != 4 {

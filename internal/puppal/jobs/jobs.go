@@ -164,7 +164,10 @@ func (r *Runner) forgetFinished(ctx context.Context) error {
 
 // every does something now and as each period begins.
 func (r *Runner) every(ctx context.Context, period time.Duration, name string, do func(context.Context) error) {
-	for r.persistWithin(ctx, period, name, do) && sleep(ctx, time.Until(time.Now().Truncate(period).Add(period))) {
+	for r.persistWithin(ctx, period, name, do) {
+		if !sleep(ctx, time.Until(time.Now().Truncate(period).Add(period))) {
+			return
+		}
 	}
 }
 

@@ -45,7 +45,8 @@ func newMetrics() *metrics {
 func (r *Runner) Metrics() []prometheus.Collector {
 	m := r.metrics
 	return []prometheus.Collector{
-		m.tasks, m.deliveries, m.taskSeconds, m.rescued, queueDepth{r},
+		m.tasks, m.deliveries, m.taskSeconds, m.rescued,
+		queueDepth{r},
 		prometheus.NewGaugeFunc(prometheus.GaugeOpts{
 			Name: "puppal_sweep_age_seconds", Help: "The time since this node last finished a sweep without an error, or else since it started.",
 		}, func() float64 { return time.Since(*m.swept.Load()).Seconds() }),

@@ -31,11 +31,10 @@ const (
 type intake struct {
 	portions  chan struct{} // holds one value for each that is in use
 	overdraft chan struct{}
-	stall     time.Duration
 }
 
-func newIntake(memory int, stall time.Duration) *intake {
-	return &intake{portions: make(chan struct{}, memory/portion), overdraft: make(chan struct{}, 1), stall: stall}
+func newIntake(memory int) *intake {
+	return &intake{portions: make(chan struct{}, memory/portion), overdraft: make(chan struct{}, 1)}
 }
 
 func (in *intake) limit(next http.Handler) http.Handler {
@@ -83,7 +82,7 @@ func (u *upload) Read(p []byte) (n int, err error) {
 }
 
 func (u *upload) renew() {
-	_ = u.conn.SetReadDeadline(time.Now().Add(min(u.stall, time.Until(u.giveUp))))
+	_ = u.conn.SetReadDeadline(time.Now().Add(min(stallLimit, time.Until(u.giveUp))))
 }
 
 // pay waits until the next byte is paid for.

@@ -79,7 +79,7 @@ func TestAPanicCostsOneRequestAndNoSecret(t *testing.T) {
 		panic("late")
 	})
 	observer := newObserver(slog.New(slog.NewTextHandler(&log, nil)))
-	site := httptest.NewServer(observer.watch(newIntake(portion, time.Minute).limit(mux)))
+	site := httptest.NewServer(observer.watch(newIntake(portion).limit(mux)))
 	for path, want := range map[string]int{"/early/hunter2?pin=hunter2": 500, "/late": 200} {
 		reply, err := http.Post(site.URL+path, "text/plain", strings.NewReader("hunter2"))
 		if err != nil {
@@ -101,7 +101,7 @@ func TestUploadsShareABoundedMemoryAndAllFinish(t *testing.T) {
 		const memory, size, uploads = 16 * portion, 10 * portion, 20
 		var held, finished atomic.Int64
 		stored := make(chan struct{})
-		handler := newIntake(memory, time.Minute).limit(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		handler := newIntake(memory).limit(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 			var total int64
 			for n := int64(1); n > 0; total += n {
 				n, _ = io.CopyN(io.Discard, r.Body, 5000)
@@ -152,7 +152,7 @@ func dial(t *testing.T, handler http.HandlerFunc) net.Conn {
 	client, conn := net.Pipe()
 	listener := make(pipeListener, 1)
 	listener <- conn
-	server := &http.Server{Handler: newObserver(slog.New(slog.DiscardHandler)).watch(newIntake(uploadMemory, stallLimit).limit(handler))}
+	server := &http.Server{Handler: newObserver(slog.New(slog.DiscardHandler)).watch(newIntake(uploadMemory).limit(handler))}
 	go server.Serve(listener) //nolint:errcheck // it ends by being closed
 	t.Cleanup(func() {
 		client.Close()
@@ -205,4 +205,12 @@ func TestAClientThatStopsReadingIsDropped(t *testing.T) {
 			t.Errorf("after %s: %v", time.Since(began), err)
 		}
 	})
+}
+
+func TestPlainHTTPLeadsToTheDomainWhateverHostItNames(t *testing.T) {
+	w := httptest.NewRecorder()
+	redirectTo("https://pets.example")(w, httptest.NewRequest(http.MethodGet, "http://other.example/c/CODE?lang=zh", nil))
+	if got := w.Header().Get("Location"); got != "https://pets.example/c/CODE?lang=zh" {
+		t.Errorf("it leads to %q", got)
+	}
 }

@@ -36,7 +36,7 @@ func routes(n *Node, config Config) http.Handler {
 		}
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { handler.ServeHTTP(w, new(*r)) }) // a copy, whose pattern it may change
 	}
-	return proxies(config.Proxies).identify(observer.watch(newIntake(uploadMemory, stallLimit).limit(mux)))
+	return proxies(config.Proxies).identify(observer.watch(newIntake(uploadMemory).limit(mux)))
 }
 
 // describedRoutes returns the patterns of the operations in an API's OpenAPI document.

@@ -91,7 +91,7 @@ func readOrigin(text string) (string, error) {
 }
 
 func readNetworks(text string) (networks []netip.Prefix, err error) {
-	for _, word := range strings.Fields(strings.ReplaceAll(text, ",", " ")) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {
 		network, err := netip.ParsePrefix(word)
 		if ip, notAlone := netip.ParseAddr(word); notAlone == nil {
 			network, err = ip.Unmap().Prefix(ip.Unmap().BitLen())
