@@ -212,13 +212,20 @@ func TestPushBecomesANotification(t *testing.T) {
 	registrations := chromedp.Events(p.ctx, serviceworker.WorkerRegistrationUpdated)
 	skillstest.Must(chromedp.Call(p.ctx, serviceworker.Enable, cdp.Empty{}))(t)
 	payload := skillstest.Must(json.Marshal(map[string]string{"title": push.Title, "body": push.Body, "link": push.Link, "tag": push.Tag}))(t)
+	message := serviceworker.DeliverPushMessageParams{Origin: s.URL, Data: string(payload)}
 	for event, err := range registrations {
 		if check(t, err); len(event.Registrations) > 0 {
-			skillstest.Must(chromedp.Call(p.ctx, serviceworker.DeliverPushMessage, serviceworker.DeliverPushMessageParams{
-				Origin: s.URL, RegistrationID: event.Registrations[0].RegistrationID, Data: string(payload),
-			}))(t)
+			message.RegistrationID = event.Registrations[0].RegistrationID
 			break
 		}
 	}
-	p.until(fmt.Sprintf(`(await (await navigator.serviceWorker.ready).getNotifications()).some((n) => n.title === %q && n.data === "/sit")`, push.Title))
+	// Asking for notifications while one is on its way to the screen can lose it, so each try delivers afresh.
+	shown := fmt.Sprintf(`navigator.serviceWorker.ready.then((r) => r.getNotifications()).then((all) => all.some((n) => n.title === %q && n.data === "/sit"))`, push.Title)
+	for pause := 250 * time.Millisecond; !ask[bool](p, shown); pause *= 2 {
+		if pause > time.Minute {
+			t.Fatalf("%q never became a notification", push.Title)
+		}
+		skillstest.Must(chromedp.Call(p.ctx, serviceworker.DeliverPushMessage, message))(t)
+		time.Sleep(pause)
+	}
 }
