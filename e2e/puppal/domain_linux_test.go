@@ -64,7 +64,7 @@ func loopbackDNS(t *testing.T) string {
 // startPebble starts Let's Encrypt's test authority, which sends its challenges to a
 // port. It returns the variables that lead to it, and the root of what it issues.
 func startPebble(t *testing.T, challenged int) (env []string, roots *x509.CertPool, stop func()) {
-	program, lender := testenv.Installed(t, "bin/pebble"), httptest.NewTLSServer(nil) // of a certificate for 127.0.0.1
+	program, lender := testenv.Installed(t, "acme/pebble"), httptest.NewTLSServer(nil) // of a certificate for 127.0.0.1
 	defer lender.Close()
 	certificate := testenv.Write(t, "certificate.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw}))
 	key := testenv.Write(t, "key.pem", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(lender.TLS.Certificates[0].PrivateKey))(t)}))

@@ -99,5 +99,11 @@ func TestGuessingIsLimited(t *testing.T) {
 		want(t, "the owner, elsewhere", try(password, "here"), 0)
 		w.SetClock(w.Now().Add(15 * time.Minute))
 		want(t, "after the wait", try(password, "there"), 0)
+
+		for range 9 {
+			_ = try("forgotten", "here")
+		}
+		want(t, "a reset", w.Accounts.SetPassword(t.Context(), "owner@example.org", "battery staple"), 0)
+		want(t, "the new password, at once", try("battery staple", "here"), 0)
 	})
 }

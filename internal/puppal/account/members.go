@@ -105,19 +105,19 @@ func (a Accounts) SignIn(ctx context.Context, login, password, client string) (s
 
 // Verify checks a member's password, within the limits on guessing.
 func (a Accounts) Verify(ctx context.Context, login, password, client string) (member store.Owned[puppal.User], err error) {
-	login = tidyLogin(login)
-	pair := client + " " + login
+	found, err := a.Store.UserByLogin(ctx, tidyLogin(login))
+	if err != nil && puppal.KindOf(err) != puppal.NotFound {
+		return member, err
+	}
+	target := tidyLogin(login) + " " + found.Record.PasswordHash // so that a new password starts afresh
+	pair := client + " " + target
 	if err := a.Spend(ctx, signInsByClient, client); err != nil {
 		return member, err
 	}
 	if err := a.Spend(ctx, signInsByPair, pair); err != nil {
 		return member, err
 	}
-	if err := a.Spend(ctx, signInsByLogin, login); err != nil {
-		return member, err
-	}
-	found, err := a.Store.UserByLogin(ctx, login)
-	if err != nil && puppal.KindOf(err) != puppal.NotFound {
+	if err := a.Spend(ctx, signInsByLogin, target); err != nil {
 		return member, err
 	}
 	if !secret.Matches(password, found.Record.PasswordHash) {

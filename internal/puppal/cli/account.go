@@ -120,7 +120,11 @@ func householdCommands() *cobra.Command {
 		if token == "" {
 			return "", err
 		}
-		return strings.TrimSuffix(cmp.Or(address, os.Getenv("PUPPAL_PUBLIC_URL"), "http://"+server.DefaultListen), "/") + web.SetUpPath(token), err
+		config, err := server.ReadConfig(fromEnvironment)
+		if address == "" && config.PublicURL == "" {
+			cmd.PrintErrln("The link opens only on this computer. For another, give --public-url.")
+		}
+		return strings.TrimSuffix(cmp.Or(address, config.PublicURL, localURL(config.Listen)), "/") + web.SetUpPath(token), err
 	}
 	add := nodeCommand(func(cmd *cobra.Command, node *server.Node, args []string) error {
 		home, err := node.AddHousehold(cmd.Context(), puppal.Household{Name: args[0], Language: lang.Language(language)})

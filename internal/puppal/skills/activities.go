@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"satchel/internal/puppal"
 	"satchel/internal/puppal/lang"
@@ -144,6 +145,9 @@ func (ch change) schedule(ctx context.Context, pet puppal.Pet, c *puppal.CheckIn
 	log, err := logOf(ctx, ch.Records, pet, c.Date.Add(-1), c.Date.Add(1))
 	for i := range c.Activities {
 		a := &c.Activities[i]
+		if pet.Date(a.Due) != c.Date && a.Due.Sub(c.TakenAt).Abs() > rules.MealWithin { // tapped on an old, offline checklist
+			a.Due = time.Time{}
+		}
 		if a.Due = log.Due(*a, c.TakenAt); a.Outcome != puppal.Given {
 			continue
 		}

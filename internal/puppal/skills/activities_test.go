@@ -187,3 +187,11 @@ func TestReusedPhotoKeepsAnotherDose(t *testing.T) {
 	}
 	s.wantTicks(0, puppal.Given, puppal.Missed)
 }
+
+func TestYesterdaysButtonTicksTodaysDose(t *testing.T) {
+	s := newScene(t, skillstest.New(t))
+	s.SetClock(at(1, "08:02"))
+	s.submit(skills.Submission{Activities: []puppal.Activity{{Kind: puppal.Dosing, Due: at(0, "08:00")}}})
+	s.wantTicks(0, "", "", "")
+	s.wantTicks(1, "", puppal.Given, "")
+}

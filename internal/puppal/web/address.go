@@ -70,7 +70,7 @@ func (v *visit) client() string {
 // localPath returns a path of this site, or "/" for anything that could lead elsewhere.
 func localPath(path string) string {
 	u, err := url.Parse(path)
-	if err != nil || !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || strings.Contains(u.Path, `\`) {
+	if err != nil || !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || strings.Contains(u.Path+u.Fragment, `\`) {
 		return "/"
 	}
 	return path

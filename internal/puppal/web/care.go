@@ -229,7 +229,7 @@ func (v *visit) endCare() error {
 func (v *visit) handbook() error {
 	var books []book
 	for _, pet := range v.pets {
-		if !v.care.Covers(pet.ID) {
+		if !v.care.Covers(pet.ID) || v.isSitter() && v.care.Status(v.now) == puppal.CarePlanned {
 			continue
 		}
 		handbook, err := v.home.Handbook(v.ctx, v.care.ID, pet.ID)

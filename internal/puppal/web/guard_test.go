@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"satchel/internal/puppal"
 	"satchel/internal/puppal/demo"
@@ -181,4 +182,20 @@ func TestTextStaysText(t *testing.T) {
 			t.Errorf("%q is a formula", cell)
 		}
 	}
+}
+
+func TestASitterReadsNothingBeforeTheirDates(t *testing.T) {
+	t.Parallel()
+	w, _ := household(t)
+	start := w.Now().Add(48 * time.Hour)
+	sitter, _ := newSitter(t, w, puppal.HomeID, puppal.CarePlan{PetIDs: []string{"momo"}, StartsAt: start, Notes: "Door code 4471"})
+	sitter.get("/sit/handbook").shows("Care starts on").hides("4471", "Apoquel")
+	w.SetClock(start)
+	sitter.get("/sit/handbook").shows("4471", "Apoquel")
+}
+
+func TestAStrangersFormIsSmall(t *testing.T) {
+	t.Parallel()
+	w, _ := household(t)
+	newBrowser(t, w).post("/sign-in", "login", strings.Repeat("x", maxStrangersForm)).is(http.StatusRequestEntityTooLarge)
 }

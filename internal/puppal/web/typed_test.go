@@ -128,12 +128,12 @@ func TestLinksThatOtherPhonesCannotOpen(t *testing.T) {
 }
 
 func FuzzTypedText(f *testing.F) {
-	for _, seed := range []string{"/alerts?a=b", "//example.org", `/\example.org`, "/\t/example.org", "/x/../%5Cexample.org", "https://example.org", " ＝1;+2", "2027-3-8T9 pm"} {
+	for _, seed := range []string{"/alerts?a=b", "//example.org", `/\example.org`, "/\t/example.org", "/x/../%5Cexample.org", `/#/../\example.org`, "https://example.org", " ＝1;+2", "2027-3-8T9 pm"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, typed string) {
 		path := localPath(typed)
-		if u, err := url.Parse(path); err != nil || u.Host != "" || u.Scheme != "" || !strings.HasPrefix(u.Path, "/") || strings.Contains(u.Path, `\`) {
+		if u, err := url.Parse(path); err != nil || u.Host != "" || u.Scheme != "" || !strings.HasPrefix(u.Path, "/") || strings.Contains(u.Path+u.Fragment, `\`) {
 			t.Errorf("%q leads to %q", typed, path)
 		}
 		for cell := range strings.FieldsFuncSeq(inert(typed), func(r rune) bool { return strings.ContainsRune(";\t\r\n", r) }) {

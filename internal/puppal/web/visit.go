@@ -48,8 +48,8 @@ const (
 	forgetHeader  = "X-Forget"   // whose kept pages must go
 )
 
-// maxForm is far above the longest profile.
-const maxForm = 4 << 20
+// maxForm is far above the longest profile. A stranger's form is too small to hold up an upload.
+const maxForm, maxStrangersForm = 4 << 20, 32 << 10
 
 var (
 	errSignedOut = puppal.Unauthorized.Refuse("", "You are signed out. Sign in, then try again.", "你已退出登录，请登录后重试。")
@@ -196,10 +196,14 @@ func (v *visit) readForm(route route) error {
 	case "check-ins":
 		limit = photo.MaxBytes + 1<<20
 	}
+	if route.access == anyone {
+		limit = maxStrangersForm
+	}
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 	err := cmp.Or(v.r.ParseForm(), v.r.ParseMultipartForm(limit))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return puppal.TooLarge.Refuse("", "That is over the limit of %d MB. Send something smaller.", "超过了 %d MB 的上限，请缩小后再试。", min(limit, photo.MaxBytes)>>20)
+		return puppal.TooLarge.Refuse("", "That is over the limit of %.2g MB. Send something smaller.", "超过了 %.2g MB 的上限，请缩小后再试。",
+			float64(min(limit, photo.MaxBytes))/(1<<20))
 	} else if err != nil && !errors.Is(err, http.ErrNotMultipart) {
 		return errBroken
 	}

@@ -91,21 +91,39 @@ export async function send(item, confirmed) {
 
 let flushing = false;
 
-/** Sends what is waiting, in order, and returns the answers for what arrived. */
+/** On a weak signal a photo may never get through, so it holds up nothing else. @param {Item} item */
+const turn = (item) => (item.fields.urgent ? 0 : item.photo ? 2 : 1);
+
+/** Marks an item as being sent, and reports whether it is still there to send. @param {Item} item */
+async function hold(item) {
+  let held = false;
+  await transact("readwrite", (store) => {
+    const reading = store.get(item.key);
+    reading.onsuccess = () => {
+      held = Boolean(reading.result) && reading.result.heldUntil <= Date.now();
+      if (held) store.put({ ...item, heldUntil: Date.now() + patience(item) });
+    };
+    return reading;
+  }).catch(() => {});
+  return held;
+}
+
+/** Sends what is waiting, and returns the answers for what arrived. */
 export async function flush() {
   /** @type {Answer[]} */
   const arrived = [];
   if (flushing) return arrived;
   flushing = true;
-  for (const item of await waiting()) {
-    if (item.refused || item.heldUntil > Date.now()) continue;
+  for (const item of (await waiting()).sort((a, b) => turn(a) - turn(b))) {
+    if (item.refused || !(await hold(item))) continue;
     const answer = await send(item, true); // a dose that was logged offline is already given
     if (answer.path) {
       arrived.push(answer);
       await drop(item);
-    } else if (answer.error) {
-      await keep({ ...item, problem: answer.error, refused: !answer.retry });
-    } else break;
+      continue;
+    }
+    await keep({ ...item, heldUntil: 0, ...(answer.error && { problem: answer.error, refused: !answer.retry }) });
+    if (!answer.error) break;
   }
   flushing = false;
   await show();
