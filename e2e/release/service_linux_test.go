@@ -62,7 +62,7 @@ func TestServiceInstall(t *testing.T) {
 	}
 	service := func(env []string, args ...string) (string, error) {
 		cmd := exec.Command(testenv.Puppal(t), append([]string{"service"}, args...)...)
-		cmd.Dir, cmd.Env = home, append(env, "HOME="+home, "PATH="+bin+":/usr/bin:/bin")
+		cmd.Dir, cmd.Env = home, append([]string{"HOME=" + home, "PATH=" + bin + ":/usr/bin:/bin"}, env...)
 		output, err := cmd.CombinedOutput()
 		return string(output), err
 	}

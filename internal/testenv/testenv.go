@@ -194,7 +194,7 @@ func builder(program string) func() (string, error) {
 			path += ".exe"
 		}
 		cmd := exec.Command("go", "build", "-o", path, "./cmd/"+program)
-		cmd.Dir, cmd.Env = Repo("."), append(startEnv, "CGO_ENABLED=0")
+		cmd.Dir, cmd.Env = Repo("."), startEnv
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return "", fmt.Errorf("building %s: %w\n%s", program, err, out)
 		}
@@ -202,7 +202,7 @@ func builder(program string) func() (string, error) {
 	})
 }
 
-var startEnv = slices.Clip(os.Environ())
+var startEnv = append(os.Environ(), "CGO_ENABLED=0")
 
 // Golden compares text with a file of the repository that is generated from it.
 // With SATCHEL_UPDATE=1 it rewrites the file instead.

@@ -68,7 +68,7 @@ func TestMealsFindTheirSlot(t *testing.T) {
 	s.SetClock(at(0, "16:00"))
 	eat()
 	s.wantTicks(0, puppal.Partial, "", puppal.Eaten)
-	wantNumber(t, "feeding", s.day(0).Feeding, 0.75)
+	wantNumber(t, "feeding", s.firstDay().Feeding, 0.75)
 }
 
 func TestDoseIsNotLoggedTwiceUnasked(t *testing.T) {
@@ -82,8 +82,8 @@ func TestDoseIsNotLoggedTwiceUnasked(t *testing.T) {
 		_, err := s.try(dose)
 		wantRefusal(t, err, puppal.Unconfirmed, "confirmed")
 		wantText(t, err.Error(), "First already gave Momo Apoquel", "07:50")
-		if s.day(0).CheckIns != 1 || len(s.files()) != 0 {
-			t.Errorf("the refused dose left %+v and %v", s.day(0), s.files())
+		if s.firstDay().CheckIns != 1 || len(s.files()) != 0 {
+			t.Errorf("the refused dose left %+v and %v", s.firstDay(), s.files())
 		}
 		s.wantHeard(puppal.DoubleDoseAlert, 0)
 

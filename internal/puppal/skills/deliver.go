@@ -15,11 +15,11 @@ import (
 
 // occasion returns the key of the one alert that something may raise.
 func occasion(kind puppal.AlertKind, parts ...any) string {
-	key := string(kind)
+	key := []byte(kind)
 	for _, part := range parts {
-		key += fmt.Sprint(":", part)
+		key = fmt.Append(key, ":", part)
 	}
-	return key
+	return string(key)
 }
 
 // raise stores an alert, unless its occasion has one, and queues its deliveries.

@@ -24,7 +24,7 @@ func TestAlertIsRetriedUntilEachPlaceHasIt(t *testing.T) {
 		ntfy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			body, _ := io.ReadAll(r.Body)
 			received <- string(body)
-			io.WriteString(w, "{}")
+			_, _ = io.WriteString(w, "{}")
 		}))
 		defer ntfy.Close()
 		skillstest.Must(s.home.AddChannel(t.Context(), "ntfy://"+ntfy.Listener.Addr().String()+"/pets?scheme=http"))(t)
@@ -55,8 +55,8 @@ func (brokenQueue) Enqueue(context.Context, *sql.Tx, []puppal.Task) error {
 func TestCheckInAlertAndDeliveryAreOneTransaction(t *testing.T) {
 	play(t, func(t *testing.T, s *scene) {
 		s.Store.Queue = brokenQueue{}
-		if _, err := s.try(skills.Submission{Urgent: true}); err == nil || s.day(0).CheckIns != 0 || len(s.alerts(puppal.CheckInAlert)) != 0 {
-			t.Errorf("%v left %+v and %+v", err, s.day(0), s.alerts(puppal.CheckInAlert))
+		if _, err := s.try(skills.Submission{Urgent: true}); err == nil || s.firstDay().CheckIns != 0 || len(s.alerts(puppal.CheckInAlert)) != 0 {
+			t.Errorf("%v left %+v and %+v", err, s.firstDay(), s.alerts(puppal.CheckInAlert))
 		}
 	})
 }
@@ -70,10 +70,10 @@ func TestMemoryBeingDownDelaysNothing(t *testing.T) {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		} else if strings.HasSuffix(r.URL.Path, "/messages") {
 			messages += string(body)
-			io.WriteString(w, "[]")
+			_, _ = io.WriteString(w, "[]")
 			return
 		}
-		io.WriteString(w, `{"items":[]}`)
+		_, _ = io.WriteString(w, `{"items":[]}`)
 	}))
 	defer memory.Close()
 	s.Memory = &honcho.Client{URL: memory.URL}
@@ -102,7 +102,7 @@ func TestAlarmOutlivesItsPhoto(t *testing.T) {
 	s.wantHeard(puppal.CheckInAlert, 1)
 
 	s.Photos = photos
-	if c := s.settle(s.submit(sub)); !c.Photo.Developed() || s.day(0).CheckIns != 1 {
+	if c := s.settle(s.submit(sub)); !c.Photo.Developed() || s.firstDay().CheckIns != 1 {
 		t.Errorf("%+v", c)
 	}
 	s.wantHeard(puppal.CheckInAlert, 1)

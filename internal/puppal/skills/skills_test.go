@@ -148,9 +148,10 @@ func (s *scene) wantHeard(kind puppal.AlertKind, n int) []notifytest.Push {
 	return heard
 }
 
-func (s *scene) day(day int) rules.Day {
+// firstDay returns the statistics of the day on which the world starts.
+func (s *scene) firstDay() rules.Day {
 	s.t.Helper()
-	return rules.Span(skillstest.Must(s.home.Days(s.t.Context(), dog, date(day), date(day)))(s.t), date(day), 1)[0]
+	return rules.Span(skillstest.Must(s.home.Days(s.t.Context(), dog, date(0), date(0)))(s.t), date(0), 1)[0]
 }
 
 func (s *scene) files() (keys []string) {

@@ -60,7 +60,7 @@ func TestRepeatedDeliveryCountsOnce(t *testing.T) {
 		}
 		senders.Wait()
 		s.Work()
-		if day, files := s.day(0), s.files(); day.CheckIns != 2 || day.Photos != 1 || len(files) != 2 {
+		if day, files := s.firstDay(), s.files(); day.CheckIns != 2 || day.Photos != 1 || len(files) != 2 {
 			t.Fatalf("%+v with files %v", day, files)
 		}
 
@@ -70,7 +70,7 @@ func TestRepeatedDeliveryCountsOnce(t *testing.T) {
 				t.Errorf("%+v", c)
 			}
 		}
-		if day := s.day(0); day.CheckIns != 3 || day.Photos != 1 {
+		if day := s.firstDay(); day.CheckIns != 3 || day.Photos != 1 {
 			t.Errorf("%+v", day)
 		}
 	})
@@ -91,7 +91,7 @@ func TestBadSubmissionsNameTheirField(t *testing.T) {
 	}
 	_, err := s.try(skills.Submission{Note: " \r\n"})
 	wantRefusal(t, err, puppal.Invalid, "photo")
-	if day, files := s.day(0), s.files(); day.CheckIns != 0 || len(files) != 0 {
+	if day, files := s.firstDay(), s.files(); day.CheckIns != 0 || len(files) != 0 {
 		t.Errorf("something was stored: %+v %v", day, files)
 	}
 }
@@ -124,7 +124,7 @@ func TestNothingIsMadeUpWithoutAModel(t *testing.T) {
 	play(t, func(t *testing.T, s *scene) {
 		s.Model = puppal.Model{}
 		c := s.settle(s.submit(skills.Submission{Photo: s.photo()}))
-		if c.Status != puppal.NotAnalysed || c.Result.Score != nil || s.day(0).Health != nil {
+		if c.Status != puppal.NotAnalysed || c.Result.Score != nil || s.firstDay().Health != nil {
 			t.Fatalf("%+v", c)
 		}
 		labelled := s.settle(s.submit(skills.Submission{Photo: s.photo()}))
@@ -161,7 +161,7 @@ func TestFailingModelIsRetried(t *testing.T) {
 				t.Error("the note waited for the model")
 			}
 			c = s.settle(c)
-			if c.Status != puppal.NotAnalysed || c.ModelError == "" || c.Seen != nil || s.day(0).Health != nil {
+			if c.Status != puppal.NotAnalysed || c.ModelError == "" || c.Seen != nil || s.firstDay().Health != nil {
 				t.Errorf("%+v", c)
 			}
 			wantText(t, s.wantHeard(puppal.CheckInAlert, 1)[0].Body, "He barfed on the rug", "call the vet on 555-0100")
@@ -230,7 +230,7 @@ func TestCorrections(t *testing.T) {
 	play(t, func(t *testing.T, s *scene) {
 		ctx := t.Context()
 		s.snap(rules.Walking, rules.Happy)
-		healthy := *s.day(0).Health
+		healthy := *s.firstDay().Health
 		s.SetClock(at(0, "13:00"))
 		c := s.snap(rules.Collapsed, rules.Unknown)
 		s.Tick(at(0, "21:00"))
@@ -244,7 +244,7 @@ func TestCorrections(t *testing.T) {
 			t.Errorf("%q and %q", edited.Message, edited.EditedMessage)
 		}
 		dismissed := skillstest.Must(s.home.Dismiss(ctx, c.ID, "collapsed", true))(t)
-		wantNumber(t, "health without the finding", s.day(0).Health, healthy)
+		wantNumber(t, "health without the finding", s.firstDay().Health, healthy)
 		if verdict() != rules.Normal || dismissed.EditedMessage != "Just asleep" || dismissed.Seen.Posture != rules.Collapsed {
 			t.Errorf("the day is %s; %+v", verdict(), dismissed)
 		}
@@ -273,7 +273,7 @@ func TestHouseholdsAreApart(t *testing.T) {
 			t.Errorf("%+v", theirs)
 		}
 		s.check(other.DeletePet(ctx, dog))
-		if s.day(0).CheckIns != 1 || len(s.files()) != 2 {
+		if s.firstDay().CheckIns != 1 || len(s.files()) != 2 {
 			t.Error("deleting their pet touched ours")
 		}
 
