@@ -99,10 +99,10 @@ func (u *hermesUser) resizeAndCheckIn() {
 	}
 	token, err := u.command("puppal", "token", "create", "test").Output()
 	u.must(err)
-	call := func(method, path string, body any) string {
+	post := func(path string, body any) string {
 		text, err := json.Marshal(body)
 		u.must(err)
-		request, err := http.NewRequest(method, service+"/api/v1"+path, strings.NewReader(string(text)))
+		request, err := http.NewRequest(http.MethodPost, service+"/api/v1"+path, strings.NewReader(string(text)))
 		u.must(err)
 		request.Header = http.Header{"Authorization": {"Bearer " + strings.TrimSpace(string(token))}, "Content-Type": {"application/json"}}
 		response, err := http.DefaultClient.Do(request)
@@ -112,7 +112,7 @@ func (u *hermesUser) resizeAndCheckIn() {
 		u.must(err)
 		return string(text)
 	}
-	u.want(call(http.MethodPut, "/pets/momo", map[string]any{"name": "Momo"}), `"Momo"`)
-	u.want(call(http.MethodPost, "/pets/momo/check-ins?wait=60", map[string]any{"photo": []byte(u.read("sample_resize.jpg")), "note": "She is limping."}),
+	u.want(post("/pets", map[string]any{"dog_id": "momo", "name": "Momo"}), `"Momo"`)
+	u.want(post("/pets/momo/check-ins?wait=60", map[string]any{"photo": []byte(u.read("sample_resize.jpg")), "note": "She is limping."}),
 		`"not_analysed"`, `"limping"`)
 }

@@ -103,12 +103,13 @@ func TestOfflineQueue(t *testing.T) {
 	p.advance(wait)
 	s.mute.Store(true)
 	s.down.Store(false)
-	p.until(`document.getElementById("story").innerText.includes("On the hill") && document.querySelectorAll("#queue li").length === 2`)
-	if size := s.uploaded.Load(); size > int64(len(original))/2 {
-		t.Errorf("a photo of %d bytes was sent as %d", len(original), size)
-	}
+	// The dose goes ahead of the photo.
+	p.until(`document.getElementById("story").innerText.includes("Apoquel") && document.querySelectorAll("#queue li").length === 2`)
 	s.mute.Store(false)
 	p.until(`document.getElementById("queue").hidden`)
+	if size := s.uploaded.Load(); size < 50_000 || size > int64(len(original))/2 {
+		t.Errorf("a photo of %d bytes was sent as %d", len(original), size)
+	}
 	s.Work()
 
 	sent := slices.DeleteFunc(s.checkIns(t, "momo"), func(c puppal.CheckIn) bool { return c.CareID == "" })

@@ -32,9 +32,26 @@ func main() {
 		}
 		notices = append(notices, text...)
 	}
+	libyuv, err := libyuvNotice(modules["Go"])
+	if err != nil {
+		log.Fatal(err)
+	}
+	notices = append(notices, libyuv...)
 	if _, err := os.Stdout.Write(notices); err != nil {
 		log.Fatal(err)
 	}
+}
+
+// libyuvNotice is for a library inside the AVIF codec whose module lacks its licence,
+// which is Go's with another copyright line.
+func libyuvNotice(golang module) ([]byte, error) {
+	licence, err := os.ReadFile(filepath.Join(golang.root, "LICENSE"))
+	_, terms, _ := bytes.Cut(licence, []byte("\n"))
+	return section("libyuv", append([]byte("Copyright 2011 The LibYuv Project Authors. All rights reserved.\n"), terms...)), err
+}
+
+func section(title string, licence []byte) []byte {
+	return fmt.Appendf(nil, "\n%s\n%s\n\n%s\n", strings.Repeat("=", 79), title, bytes.TrimSpace(licence))
 }
 
 // A module is its folder, and those in it that may hold a licence for linked code.
@@ -93,7 +110,7 @@ func (m module) licences(name string) (text []byte, err error) {
 			if err != nil {
 				return nil, err
 			}
-			text = fmt.Appendf(text, "\n%s\n%s: %s\n\n%s\n", strings.Repeat("=", 79), name, filepath.ToSlash(path[len(m.root)+1:]), bytes.TrimSpace(licence))
+			text = append(text, section(name+": "+filepath.ToSlash(path[len(m.root)+1:]), licence)...)
 		}
 	}
 	if text == nil {

@@ -102,11 +102,16 @@ func openBucket(ctx context.Context, location string) (Store, error) {
 
 func (b bucket) Put(ctx context.Context, key string, data []byte) error {
 	return b.call(ctx, "storing", key, func(ctx context.Context, object string) error {
-		// One request with a digest: the server keeps all of it or nothing.
-		_, err := b.client.PutObject(ctx, b.name, object, bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{
-			ContentType: http.DetectContentType(data), DisableMultipart: true, SendContentMd5: true, DisableContentSha256: true,
-		})
-		return err
+		// MinIO denies a write whose folder a Delete has just emptied and taken away.
+		for attempt := 1; ; attempt++ {
+			// One request with a digest: the server keeps all of it or nothing.
+			_, err := b.client.PutObject(ctx, b.name, object, bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{
+				ContentType: http.DetectContentType(data), DisableMultipart: true, SendContentMd5: true, DisableContentSha256: true,
+			})
+			if attempt == 4 || minio.ToErrorResponse(err).Code != "AccessDenied" {
+				return err
+			}
+		}
 	})
 }
 

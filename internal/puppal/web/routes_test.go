@@ -233,6 +233,6 @@ func TestASitterSeesOnlyTheirOwnSession(t *testing.T) {
 
 	plan.StartsAt = w.Now().Add(24 * time.Hour)
 	early, _ := newSitter(t, w, puppal.HomeID, plan)
-	early.get("/sit").shows("Care starts on", "Apoquel").hides("Given at")
+	early.get("/sit").shows("Care starts on").hides("Apoquel", "Given at")
 	early.post("/sit/pets/momo/check-ins", "kind", "walk").is(http.StatusConflict)
 }
