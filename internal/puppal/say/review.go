@@ -79,7 +79,11 @@ func CareSummary(l lang.Language, pet puppal.Pet, r rules.Review, checkIns []pup
 	if unjudged > 0 {
 		heard = l.Sentences(heard, l.Format("Photos not analysed: %d.", "%d 张照片未能分析。", unjudged))
 	}
-	return l.Sentences(heard, tally(l, puppal.Feeding, slots), tally(l, puppal.Dosing, slots), Review(l, pet, r), note)
+	counts := l.Sentences(heard, tally(l, puppal.Feeding, slots), tally(l, puppal.Dosing, slots))
+	if r.Verdict == rules.NeedsAttention || r.Verdict == rules.UrgentDay { // a phone shows only the start
+		return l.Sentences(Review(l, pet, r), counts, note)
+	}
+	return l.Sentences(counts, Review(l, pet, r), note)
 }
 
 func tally(l lang.Language, kind puppal.ActivityKind, slots []puppal.Slot) string {
