@@ -172,6 +172,7 @@ func TestLoopbackInNoProxyIsFree(t *testing.T) {
 }
 
 func TestStreamsAndStatus(t *testing.T) {
+	testenv.Program(t, "sh")
 	t.Parallel()
 	var stdout, stderr bytes.Buffer
 	c := Command{Args: []string{"sh", "-c", "cat; echo oops >&2; exit 7"}, Max: 1, Stdin: strings.NewReader("in"), Stdout: &stdout, Stderr: &stderr}
@@ -185,6 +186,7 @@ func TestStreamsAndStatus(t *testing.T) {
 
 // This is not parallel, because a signal reaches every command that is running.
 func TestSignalsAndCancelling(t *testing.T) {
+	testenv.Program(t, "sh")
 	for want, interrupt := range map[int]func(context.CancelFunc){
 		41:  func(context.CancelFunc) { _ = syscall.Kill(os.Getpid(), syscall.SIGUSR1) },
 		143: func(cancel context.CancelFunc) { cancel() },

@@ -89,6 +89,7 @@ var postgresFolder = sync.OnceValue(func() string {
 
 func needPostgres(tb testing.TB) {
 	tb.Helper()
+	testenv.Program(tb, "sh") // for the janitor
 	if postgresFolder() == "" {
 		testenv.Missing(tb, "PostgreSQL in /usr/lib/postgresql")
 	}

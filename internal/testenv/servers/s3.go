@@ -53,6 +53,7 @@ var s3 struct {
 
 func sharedS3(tb testing.TB) *s3Server {
 	tb.Helper()
+	testenv.Program(tb, "sh") // for the janitor
 	program := testenv.Installed(tb, "s3/bin/minio")
 	s3.once.Do(func() {
 		s3.server = s3Server{program: program, key: rand.Text()[:20], secret: rand.Text()}
