@@ -6,7 +6,6 @@ import (
 	"io"
 	"log/slog"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -70,7 +69,7 @@ func serveConfig(cmd *cobra.Command, storage server.Storage) (server.Config, err
 		if flag := cmd.Flags().Lookup(s.Flag); flag != nil && flag.Changed {
 			return flag.Value.String(), "--" + s.Flag
 		}
-		return os.Getenv(s.Variable), s.Variable
+		return fromEnvironment(s)
 	})
 	if err != nil {
 		return config, err

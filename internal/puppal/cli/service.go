@@ -157,6 +157,6 @@ func serviceUninstall(cmd *cobra.Command, manager autostart.Manager) error {
 
 func printLines(w io.Writer, lines ...string) {
 	for _, line := range lines {
-		fmt.Fprintln(w, cmdline.Printable(line))
+		printf(w, "%s", line)
 	}
 }

@@ -2,11 +2,8 @@ package skills
 
 import (
 	"context"
-	"errors"
-	"fmt"
 
 	"satchel/internal/puppal"
-	"satchel/internal/puppal/blob"
 	"satchel/internal/puppal/photo"
 	"satchel/internal/puppal/secret"
 	"satchel/internal/puppal/store"
@@ -38,10 +35,8 @@ func (h Home) AttachPhoto(ctx context.Context, id string, data []byte) (puppal.C
 		return c, err
 	}
 	upload := puppal.UploadSize.Key(h.HouseholdID, id)
-	if err := h.s.Photos.Put(ctx, upload, data); errors.Is(err, blob.ErrFull) {
-		return c, store.ErrFull
-	} else if err != nil {
-		return c, fmt.Errorf("storing a photo: %w", err)
+	if err := h.putUpload(ctx, upload, data); err != nil {
+		return c, err
 	}
 	c, err = h.amend(ctx, id, func(ch change, c *puppal.CheckIn) error {
 		ok, err := wanted(ch.Records, *c)

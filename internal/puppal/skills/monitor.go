@@ -64,12 +64,12 @@ func watch(ctx context.Context, records store.Records, care puppal.Care, l lang.
 		w.overdue(log.Slots)
 		if !w.over {
 			w.silence(latest)
-		}
-		if care.Away && !w.over {
-			w.alerts = append(w.alerts, adaptation(l, w.pet, care.ID))
-		}
-		if i == 0 && !w.over {
-			w.expiry()
+			if care.Away {
+				w.alerts = append(w.alerts, adaptation(l, w.pet, care.ID))
+			}
+			if i == 0 {
+				w.expiry()
+			}
 		}
 		alerts = append(alerts, w.alerts...)
 	}

@@ -55,7 +55,9 @@ func (h Home) Submit(ctx context.Context, sub Submission) (c puppal.CheckIn, fre
 	if len(sub.Photo) == 0 || !sub.alarming(pet) {
 		return h.submit(ctx, pet, sub)
 	}
-	sub.Key = cmp.Or(sub.Key, secret.Digest(fmt.Sprint(secret.Digest(sub.Photo), sub.Note, sub.Urgent, sub.Activities)))
+	if sub.Key == "" {
+		sub.Key = contentKey(secret.Digest(sub.Photo), sub.Note, sub.Urgent, sub.Activities)
+	}
 	c, fresh, err = h.submit(ctx, pet, sub)
 	switch {
 	case err != nil:
@@ -81,10 +83,8 @@ func (h Home) submit(ctx context.Context, pet puppal.Pet, sub Submission) (c pup
 	upload := puppal.UploadSize.Key(h.HouseholdID, c.ID)
 	uploaded := c.Photo != nil
 	if uploaded { // before its record, so that no record lacks its file
-		if err := h.s.Photos.Put(ctx, upload, sub.Photo); errors.Is(err, blob.ErrFull) {
-			return c, false, store.ErrFull
-		} else if err != nil {
-			return c, false, fmt.Errorf("storing a photo: %w", err)
+		if err := h.putUpload(ctx, upload, sub.Photo); err != nil {
+			return c, false, err
 		}
 	}
 	err = h.change(ctx, func(ch change) error {
@@ -108,6 +108,20 @@ func deref[T any](p *T) (value T) {
 		value = *p
 	}
 	return value
+}
+
+func (h Home) putUpload(ctx context.Context, key string, data []byte) error {
+	if err := h.s.Photos.Put(ctx, key, data); errors.Is(err, blob.ErrFull) {
+		return store.ErrFull
+	} else if err != nil {
+		return fmt.Errorf("storing a photo: %w", err)
+	}
+	return nil
+}
+
+// contentKey stands in for the key of a check-in whose words may be stored without their photo.
+func contentKey(photoDigest, note string, urgent bool, activities []puppal.Activity) string {
+	return secret.Digest(fmt.Sprint(photoDigest, note, urgent, activities))
 }
 
 // discard deletes a file that no record needs. One left behind costs only space.
@@ -142,7 +156,7 @@ func original(ctx context.Context, records store.Records, c *puppal.CheckIn) (*p
 		return &earlier, err
 	}
 	if c.Key == "" {
-		c.Key = secret.Digest(fmt.Sprint(c.Photo.Upload, c.Note, c.Urgent, c.Activities))
+		c.Key = contentKey(c.Photo.Upload, c.Note, c.Urgent, c.Activities)
 	}
 	c.Photo = nil
 	return original(ctx, records, c)
